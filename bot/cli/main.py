@@ -1,0 +1,36 @@
+"""The `prgate` command. A subcommand's module is imported only when it runs, which keeps `lint` quick."""
+
+from importlib import import_module
+
+import click
+
+COMMANDS = {
+    "check": "bot.cli.check",
+    "lint": "bot.cli.lint",
+    "commit": "bot.cli.commit",
+    "create-pr": "bot.cli.create_pr",
+    "create-issue": "bot.cli.create_issue",
+    "status": "bot.cli.status",
+    "wait": "bot.cli.wait",
+    "mcp": "bot.cli.mcp",
+    "init": "bot.cli.init",
+    "replay": "bot.cli.replay",
+    "serve": "bot.cli.serve",
+    "worker": "bot.cli.worker",
+    "doctor": "bot.cli.doctor",
+    "demo": "bot.cli.demo",
+}
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return import_module(COMMANDS[cmd_name]).command if cmd_name in COMMANDS else None
+
+
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="prgate")
+def cli() -> None:
+    """Walk a change through three gates: format, QA and SecOps."""

@@ -1,0 +1,1 @@
+"""The format gate's rules: titles, bodies and commits."""

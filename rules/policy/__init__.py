@@ -1,0 +1,1 @@
+"""The repository's policy: its model, and how its file is read."""

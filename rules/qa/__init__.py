@@ -1,0 +1,1 @@
+"""The QA gate's rules: the suite's result and the rule-to-test matrix."""

@@ -1,0 +1,1 @@
+"""The SecOps gate's rules: what a change introduces, and what of that blocks."""

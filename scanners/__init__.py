@@ -1,0 +1,1 @@
+"""Looks at code and returns facts."""
