@@ -140,7 +140,7 @@ class Waiting:
 def masked(value: T, mask: Mask) -> T:
     """A copy of a verdict, or of any nest of frozen dataclasses and tuples, with `mask` applied to its texts."""
     if type(value) is str:
-        return cast(T, mask(value))
+        return cast(T, mask(str(value)))
     if isinstance(value, tuple):
         return cast(T, tuple(masked(item, mask) for item in value))
     if is_dataclass(value) and not isinstance(value, type):

@@ -29,7 +29,7 @@ class Change:
             if not str(error).endswith("failed: "):  # git is silent when there is no common commit
                 raise
             raise UnrelatedHistoryError(
-                f"{head[:7]} shares no history with its base {base[:7]}. In a shallow clone, run `git fetch --unshallow`."
+                f"{head[:7]} shares no history with {base[:7]}. In a shallow clone, run `git fetch --unshallow`."
             ) from None
 
     @cached_property
