@@ -1,8 +1,13 @@
 """The `prgate` command. A subcommand's module is imported only when it runs, which keeps `lint` quick."""
 
 from importlib import import_module
+from typing import Any
 
 import click
+
+from bot.cli.exit_status import CouldNotJudgeError, WrongUsageError
+from rules.policy.load import InvalidPolicyError
+from scanners.git.repository import GitError
 
 COMMANDS = {
     "check": "bot.cli.check",
@@ -28,6 +33,14 @@ class _LazyGroup(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return import_module(COMMANDS[cmd_name]).command if cmd_name in COMMANDS else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except InvalidPolicyError as error:
+            raise WrongUsageError(f"The policy is invalid.\n{error}") from None
+        except GitError as error:
+            raise CouldNotJudgeError(str(error)) from None
 
 
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
