@@ -1,0 +1,42 @@
+"""GitHub as a signed-in person sees it."""
+
+from http import HTTPStatus
+
+from bot.github.connection import API_VERSION, Connection, FixedToken
+from bot.github.errors import GitHubError, RateLimitedError
+from bot.github.models import Account, Model, Permission
+from bot.github.repository import repository_path
+
+# 403 is an organization's single sign-on or address list; 451 a takedown.
+_UNREADABLE = (HTTPStatus.NOT_FOUND, HTTPStatus.FORBIDDEN, HTTPStatus.UNAVAILABLE_FOR_LEGAL_REASONS)
+
+
+class _Rights(Model):
+    admin: bool = False
+    push: bool = False
+
+
+class _Seen(Model):
+    id: int
+    permissions: _Rights = _Rights()
+
+
+class UserClient:
+    """A revoked or expired token raises GitHubError with status 401."""
+
+    def __init__(self, api_url: str, token: str, api_version: str = API_VERSION) -> None:
+        self._connection = Connection(api_url, FixedToken(token), api_version)
+
+    def user(self) -> Account:
+        return self._connection.get(Account, "user")
+
+    def permission(self, repository: int | str) -> Permission | None:
+        """None if they cannot read it. Prefer the id to `owner/name`, which can pass to another repository."""
+        path = f"repositories/{repository}" if isinstance(repository, int) else repository_path(repository)
+        try:
+            rights = self._connection.get(_Seen, path).permissions
+        except GitHubError as error:
+            if error.status in _UNREADABLE and not isinstance(error, RateLimitedError):
+                return None
+            raise
+        return "admin" if rights.admin else "write" if rights.push else "read"
