@@ -42,6 +42,17 @@ class State(StrEnum):
     SIGNOFF = "signoff"
     PASSED = "passed"
 
+    @property
+    def caption(self) -> str:
+        return {
+            "rejected": "changes requested",
+            "error": "could not judge",
+            "needs_person": "needs a person",
+            "not_reached": "not reached",
+            "signoff": "sign-off open",
+            "passed": "approved",
+        }.get(self.value, self.value)
+
 
 @dataclass(frozen=True)
 class Step:
@@ -51,19 +62,6 @@ class Step:
     current: bool = False
     """Whether the pull request waits on this step."""
     gate: Gate | None = None
-
-
-_CAPTIONS = {
-    State.BLOCKED: "blocked",
-    State.REJECTED: "changes requested",
-    State.ERROR: "could not judge",
-    State.NEEDS_PERSON: "needs a person",
-    State.RUNNING: "running",
-    State.NOT_REACHED: "not reached",
-    State.QUEUED: "queued",
-    State.SIGNOFF: "sign-off open",
-    State.PASSED: "approved",
-}
 
 
 def overall_state(standing: Standing, waiting: Waiting | None = None) -> State:
@@ -97,7 +95,7 @@ def steps(standing: Standing, waiting: Waiting | None = None) -> tuple[Step, ...
     gates = []
     for gate in standing.gates:
         state = gate_state(gate, standing, waiting)
-        caption = "confirmed" if state is State.PASSED and gate.confirmed else _CAPTIONS[state]
+        caption = "confirmed" if state is State.PASSED and gate.confirmed else state.caption
         is_current = gate == standing.current and overall in (State.RUNNING, State.ERROR)
         gates.append(Step(gate.gate.label, state, caption, is_current, gate.gate))
     return (author, *gates, _reviewer_step(overall))
@@ -113,7 +111,7 @@ def _reviewer_step(overall: State) -> Step:
     if overall in asks:
         return Step("you", State.RUNNING, asks[overall], current=True)
     state = State.QUEUED if overall is State.RUNNING else State.NOT_REACHED
-    return Step("you", state, _CAPTIONS[state])
+    return Step("you", state, state.caption)
 
 
 def worst(reviews: Iterable[Review]) -> Review:

@@ -1,0 +1,1 @@
+"""Slash commands: `/gate ...` in a comment."""
