@@ -46,6 +46,8 @@ class SuiteRun:
     """That limit's value, such as `600 seconds`."""
     setup_failed: bool = False
     """The set-up failed or was cut off, so the tests never started; `exit_code` and `log` are the set-up's."""
+    setup_skipped: bool = False
+    """A local run used the dependencies in the user's work tree instead."""
     error: str | None = None
     """A fault that is not the author's, such as a missing sandbox, and its cure."""
     retry: bool = False

@@ -68,7 +68,7 @@ class Suite(_RunKeys):
     name: _Text = ONLY_SUITE
     """How findings name this suite."""
     paths: _Globs = ()
-    """The suite runs only when the change touches one of these globs, from the repository's root. By default, always."""
+    """Globs from the repository's root. The suite runs only when the change touches one; by default, always."""
 
     @cached_property
     def digest(self) -> str:
