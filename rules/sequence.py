@@ -65,6 +65,11 @@ class Standing:
     """How many more rejections the current gate allows; None where it has no limit."""
 
     @property
+    def erred(self) -> bool:
+        """Whether it is held up by a gate that could not judge."""
+        return self.next_action is Action.RUN and self.current is not None and self.current.outcome is Outcome.ERROR
+
+    @property
     def green(self) -> bool:
         return self.status is Status.AWAITING_USER and not self.open_signoffs
 
@@ -76,7 +81,7 @@ class _History:
     verdicts: dict[tuple[Gate, str], Judged] = field(default_factory=dict)
     last: dict[Gate, Verdict] = field(default_factory=dict)
     """Each gate's latest verdict other than an error."""
-    ever_judged: set[tuple[Gate, str]] = field(default_factory=set)
+    judged_heads: set[tuple[Gate, str]] = field(default_factory=set)
     counted: set[tuple[Gate, str]] = field(default_factory=set)
     used: dict[Gate, int] = field(default_factory=dict)
     waived: set[str] = field(default_factory=set)
@@ -106,7 +111,7 @@ class _History:
         if outcome is Outcome.ERROR:
             return
         self.last[gate] = event.verdict
-        self.ever_judged.add((gate, event.inputs))
+        self.judged_heads.add((gate, event.head))
         if outcome is Outcome.APPROVED:
             self.used[gate] = 0
         if event.counted_patch is not None:
@@ -187,7 +192,7 @@ def record(inputs: Inputs, events: Sequence[Event], verdict: Verdict, read: str,
         or gate is Gate.FORMAT
         or verdict.excused
         or inputs.draft
-        or (gate, read) in history.ever_judged
+        or (gate, inputs.head) in history.judged_heads
         or (gate, patch) in history.counted
     )
     if is_free or inputs.corrections_allowed is None:

@@ -3,8 +3,10 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from rules.policy.edits import edit_findings
 from rules.policy.load import InvalidPolicyError, load_policy
 from rules.policy.model import POLICY_PATH, Policy
+from rules.verdict import Finding
 from scanners.git.change import Change
 from scanners.git.repository import GitError, Repository
 
@@ -21,20 +23,27 @@ def local_policy(folder: Path, file: Path | None = None) -> Policy:
     return load_policy(path.read_bytes() if path.is_file() else None)
 
 
-def base_policy(change: Change, fallback: Callable[[], Policy] = Policy) -> Policy:
-    """The base branch's policy; `fallback` gives it for a repository that has none.
+def policy_at(repository: Repository, commit: str, fallback: Callable[[], Policy] = Policy) -> Policy:
+    """`fallback` gives the policy of a repository that has none."""
+    text = repository.read(commit, POLICY_PATH)
+    return fallback() if text is None else load_policy(text)
 
-    A change that repairs an invalid policy is judged by the defaults, since it may not choose its own rules.
+
+def base_policy(change: Change, fallback: Callable[[], Policy] = Policy) -> Policy:
+    """The base branch's policy.
+
+    A change that repairs an invalid one is judged by the defaults, since it may not choose its own rules.
     """
-    text = change.repository.read(change.base, POLICY_PATH)
     try:
-        return fallback() if text is None else load_policy(text)
+        return policy_at(change.repository, change.base, fallback)
     except InvalidPolicyError:
-        if not edits_policy(change):
+        if not change.repository.differs(change.merge_base, change.head, POLICY_PATH):
             raise
-        load_policy(change.repository.read(change.head, POLICY_PATH))
+        policy_at(change.repository, change.head)
         return Policy()
 
 
-def edits_policy(change: Change) -> bool:
-    return any(POLICY_PATH in file.paths for file in change.files)
+def policy_edit_findings(change: Change) -> tuple[Finding, ...]:
+    if not change.repository.differs(change.merge_base, change.head, POLICY_PATH):
+        return ()
+    return edit_findings(change.repository.read(change.head, POLICY_PATH))

@@ -9,7 +9,7 @@ from rules.format.policy import FormatPolicy
 from rules.policy.section import Preset, Section
 from rules.qa.policy import QaPolicy
 from rules.secops.policy import SecopsPolicy
-from rules.verdict import digest
+from rules.verdict import Gate, digest
 
 POLICY_PATH = ".github/prgate.yml"
 
@@ -48,6 +48,9 @@ class Policy(Section):
     @cached_property
     def digest(self) -> str:
         return digest(self.model_dump(mode="json"))
+
+    def is_on(self, gate: Gate) -> bool:
+        return {Gate.FORMAT: self.format, Gate.QA: self.qa, Gate.SECOPS: self.secops}[gate].enabled
 
     def corrections_allowed(self, author: str | None) -> int | None:
         """None where the limit does not apply to this author."""

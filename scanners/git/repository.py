@@ -80,6 +80,13 @@ class Repository:
             raise GitError(f"git cannot read {path} at {revision}")
         return None
 
+    def differs(self, old: str, new: str, path: str) -> bool:
+        """Whether `read` would give another answer for `path` in one commit than in the other."""
+        requests = os.fsencode(f"{old}:{path}\n{new}:{path}\n")
+        answers = self.run("cat-file", "--batch-check=file %(objectname)", "--follow-symlinks", stdin=requests)
+        files = [answer for answer in answers.splitlines() if answer.startswith(b"file ")]
+        return len(files) == 1 or len(set(files)) > 1
+
     def blobs(self, oids: Iterable[str]) -> Iterator[tuple[str, bytes]]:
         """Each blob's id and content, one at a time, from one process."""
         wanted = dict.fromkeys(oids)

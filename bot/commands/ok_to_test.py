@@ -1,0 +1,20 @@
+"""`/gate ok-to-test [COMMIT] [REASON]`"""
+
+import re
+
+from bot.commands.command import Command, RefusedError, Request
+from rules.events import ForkAllowed
+
+_COMMIT = re.compile(r"`?([0-9a-f]{7,64})\b`?", re.IGNORECASE)
+
+
+def _allow(request: Request) -> ForkAllowed:
+    head = request.review.head
+    named = _COMMIT.match(request.arguments)
+    meant_for_head = head.startswith(named[1].lower()) if named else not request.predates_head
+    if not meant_for_head:
+        raise RefusedError(f"The head is now `{head[:7]}`. Read that commit, then allow it.")
+    return ForkAllowed(head, request.by, request.arguments[named.end() if named else 0 :].strip())
+
+
+OK_TO_TEST = Command("ok-to-test", _allow, needs_reviewer=True)

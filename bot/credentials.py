@@ -1,0 +1,45 @@
+"""The App's keys: from the settings or, failing that, from the file that the set-up page wrote."""
+
+import os
+import tempfile
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pydantic import TypeAdapter
+
+from bot.settings import Settings
+
+
+@dataclass(frozen=True)
+class Credentials:
+    app_id: int
+    private_key: str = field(repr=False)
+    webhook_secret: str | None = field(default=None, repr=False)
+    client_id: str | None = None
+    client_secret: str | None = field(default=None, repr=False)
+
+
+def credentials_file(settings: Settings) -> Path:
+    return settings.data_dir / "credentials.json"
+
+
+def load_credentials(settings: Settings) -> Credentials | None:
+    if settings.app_id is not None and settings.private_key_file:
+        return Credentials(
+            settings.app_id,
+            settings.private_key_file.read_text(encoding="utf-8-sig"),
+            settings.webhook_secret.get_secret_value() if settings.webhook_secret else None,
+            settings.client_id,
+            settings.client_secret.get_secret_value() if settings.client_secret else None,
+        )
+    file = credentials_file(settings)
+    return TypeAdapter(Credentials).validate_json(file.read_bytes()) if file.exists() else None
+
+
+def save_credentials(settings: Settings, credentials: Credentials) -> None:
+    """Readable by the owner alone, whole or not at all, and never over earlier keys (FileExistsError)."""
+    with tempfile.NamedTemporaryFile(dir=settings.data_dir) as draft:
+        draft.write(TypeAdapter(Credentials).dump_json(credentials))
+        draft.flush()
+        os.fsync(draft.fileno())
+        os.link(draft.name, credentials_file(settings))

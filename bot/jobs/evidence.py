@@ -1,0 +1,76 @@
+"""How the server comes by a suite's results: from the store, the `suite` job or GitHub Actions."""
+
+import time
+from dataclasses import dataclass, field
+
+from bot.gates.actions import gather_from_actions
+from bot.gates.suites import Evidence, gather, result_key
+from bot.github.models import WorkflowRun
+from bot.jobs.kinds import JOB, Judge, JudgeGroup, RunSuite
+from bot.jobs.queue import Ticket
+from bot.jobs.repositories import Hosted
+from bot.store import suites
+from bot.store.tables import SuiteRow
+from rules.qa.policy import QaPolicy
+from rules.qa.run import SuiteRun
+from rules.qa.suite_policy import Suite
+from rules.verdict import Mask, Verdict, Waiting
+from scanners.git.change import Change
+
+_FORK = "This comes from a fork. Its tests run once a maintainer has read it and written `/gate ok-to-test`."
+
+
+def waiter_of(job: Judge | JudgeGroup) -> str:
+    return f"{job.place.repository_id}/{job.number if isinstance(job, Judge) else job.head}"
+
+
+@dataclass
+class ServerEvidence:
+    hosted: Hosted
+    change: Change
+    qa: QaPolicy
+    job: Judge | JudgeGroup
+    """Run again when there is news."""
+    workflow: WorkflowRun | None
+    began: float = 0
+    may_run: bool = True
+    recheck: int = 0
+    asked: set[str] = field(default_factory=set)
+
+    def __call__(self, mask: Mask) -> Evidence | Waiting | Verdict:
+        if self.qa.source == "actions":
+            return self._from_actions(mask)
+        evidence = gather(self.change, self.qa, self._result)
+        return Waiting(_FORK, needs_person=True) if isinstance(evidence, Waiting) and not self.may_run else evidence
+
+    def _result(self, suite: Suite, commit: str) -> SuiteRun | None:
+        if not self.may_run:
+            return None
+        resources, place, change = self.hosted.resources, self.hosted.place, self.change
+        key = f"{place.repository_id}/{result_key(change.repository, commit, suite)}"
+        self.asked.add(key)
+        wanted = SuiteRow(
+            key=key,
+            settings=suite.model_dump_json(),
+            commit=commit,
+            base=change.base,
+            head=change.head,
+            used_at=time.time(),
+        )
+        with resources.database.write() as session:
+            run = suites.ask(session, wanted, waiter_of(self.job), JOB.dump_json(self.job).decode(), since=self.recheck)
+            if run is None:
+                resources.queue.add(session, Ticket(RunSuite(place, key)))
+        return run
+
+    def _from_actions(self, mask: Mask) -> Evidence | Waiting | Verdict:
+        waited = time.time() - self.began
+        answer = gather_from_actions(
+            self.hosted.client, self.change, self.qa, self.workflow, waited_seconds=waited, mask=mask
+        )
+        if isinstance(answer, Waiting):
+            # A workflow that never comes sends no event.
+            left = max(0, self.qa.wait_minutes * 60 - waited) + 1
+            once = f"deadline:{waiter_of(self.job)}:{self.began}"
+            self.hosted.resources.queue.put(Ticket(self.job), delay=left, once=once)
+        return answer

@@ -1,0 +1,144 @@
+"""The durable queue. Only this module knows DBOS."""
+
+import time
+import zlib
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+import sqlalchemy as sa
+from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, EnqueueOptions
+from sqlmodel import Session
+
+from bot.jobs.kinds import JOB, Job, Queue, Survey, route
+from bot.store.database import Database, create_engine
+
+_NAME = "prgate"
+# DBOS runs a job only under the version that started it. Every job is one step that is safe to repeat from its
+# start, so any release can finish another's jobs, and the version never changes.
+_VERSION = "1"
+_POLL_SECONDS = {Queue.JUDGE: 0.1, Queue.PUBLISH: 0.1, Queue.SUITE: 0.5, Queue.UPKEEP: 0.5}
+_FINISHED = ["SUCCESS", "ERROR", "CANCELLED", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
+
+
+@dataclass(frozen=True)
+class Ticket:
+    """A job as it comes off the queue."""
+
+    job: Job
+    attempt: int = 0
+    delivery: str | None = None
+    """The delivery that set it off, for the logs."""
+
+
+class JobQueue:
+    def __init__(self, database: Database, lanes: int) -> None:
+        self._database = database
+        self._lanes = lanes
+        self._working = False
+        self._client = DBOSClient(
+            system_database_engine=database.engine,
+            serializer=DBOSPortableJSONSerializer(),
+            application_name=_NAME,
+            retry_connection_errors=False,
+            lazy=True,
+        )
+
+    def migrate(self) -> None:
+        DBOS.migrate(self._database.engine.url.render_as_string(hide_password=False))
+
+    def add(self, session: Session, ticket: Ticket, *, delay: float = 0, once: str | None = None) -> None:
+        """Enqueues with the session's transaction. Of the jobs given the same `once`, only the first is kept."""
+        job = ticket.job
+        queue, subject = route(job)
+        # A repository gets a fixed number of lanes, among which the queue draws evenly, so it cannot crowd out others.
+        owner = 0 if isinstance(job, Survey) else job.place.repository_id
+        lane = (int(subject) if subject.isdecimal() else zlib.crc32(subject.encode())) % self._lanes
+        options = EnqueueOptions(
+            workflow_name="job", queue_name=queue.value, queue_partition_key=f"{owner}/{lane}", app_version=_VERSION
+        )
+        if once:
+            options["workflow_id"] = once
+        if delay:
+            options["delay_seconds"] = delay
+        elif self._working:
+            sa.event.listen(session, "after_commit", lambda _: self._wake(queue))
+        arguments = JOB.dump_json(job).decode(), ticket.attempt, ticket.delivery
+        self._client.enqueue_in_transaction(session.connection(), options, *arguments)
+
+    def put(self, *tickets: Ticket, delay: float = 0, once: str | None = None) -> None:
+        with self._database.write() as session:
+            for ticket in tickets:
+                self.add(session, ticket, delay=delay, once=once)
+
+    def _wake(self, queue: Queue) -> None:
+        if self._working:
+            DBOS.wake_queue(queue.value)
+
+    def work(self, worker: str, threads: Mapping[Queue, int], perform: Callable[[Ticket], None]) -> None:
+        """Starts to run jobs in this process. `perform` must not raise, since DBOS would store the exception."""
+
+        @DBOS.step(name="perform")
+        def step(job: str, attempt: int, delivery: str | None) -> None:
+            perform(Ticket(JOB.validate_json(job), attempt, delivery))
+
+        @DBOS.workflow(name="job", max_recovery_attempts=25)
+        def workflow(*arguments: Any) -> None:
+            step(*arguments)
+
+        DBOS(
+            config={
+                "name": _NAME,
+                "system_database_engine": create_engine(self._database.engine.url, durable=False),
+                "application_version": _VERSION,
+                "executor_id": worker,
+                "serializer": DBOSPortableJSONSerializer(),
+                "use_listen_notify": False,
+                "run_migrations": False,
+                "log_level": "WARNING",
+            }
+        )
+        DBOS.launch()
+        for queue in Queue:
+            DBOS.register_queue(
+                queue.value,
+                worker_concurrency=threads[queue],
+                partition_concurrency=1,
+                polling_interval_sec=_POLL_SECONDS[queue],
+                on_conflict="always_update",
+            )
+        self._working = True
+
+    def drain(self, seconds: int) -> None:
+        """Takes no more jobs, and gives those in hand time to finish."""
+        self._working = False
+        DBOS.destroy(destroy_registry=True, workflow_completion_timeout_sec=seconds)
+
+    def busy_workers(self) -> set[str]:
+        running = self._client.list_workflows(status="PENDING", load_input=False, load_output=False)
+        return {each.executor_id for each in running if each.executor_id}
+
+    def take_over(self, workers: Collection[str]) -> int:
+        """Puts these workers' unfinished jobs back on their queues."""
+        return len(DBOS.recover_workflows(list(workers)))
+
+    def backlog(self, queue: Queue | None = None, *, most: int = 10_000) -> int:
+        """The jobs that are running or ready to run."""
+        return len(
+            self._client.list_workflows(
+                status=["ENQUEUED", "PENDING"],
+                queue_name=queue.value if queue else None,
+                limit=most,
+                load_input=False,
+                load_output=False,
+            )
+        )
+
+    def forget(self, older_than_seconds: float) -> None:
+        """Deletes the history of finished jobs."""
+        before = datetime.fromtimestamp(time.time() - older_than_seconds, UTC).isoformat()
+        while finished := self._client.list_workflows(
+            status=_FINISHED, end_time=before, limit=500, load_input=False, load_output=False
+        ):
+            self._client.delete_workflows([each.workflow_id for each in finished])

@@ -1,0 +1,50 @@
+"""From the store to what people are shown, and the jobs that show it."""
+
+from sqlmodel import Session, select
+
+from bot.jobs.kinds import JudgeGroup, Notify, Place, PublishChecks, PublishComments
+from bot.jobs.queue import Ticket
+from bot.report.review import Review
+from bot.resources import Resources
+from bot.settings import Settings
+from bot.store.ledger import Ledger
+from bot.store.tables import MergeGroupRow, PullRow
+from rules.sequence import Action
+
+
+def review_of(ledger: Ledger, repository: str, settings: Settings) -> Review:
+    pull = ledger.pull
+    agent = pull.terms.agent
+    return Review(
+        repository=repository,
+        number=pull.number,
+        head=pull.head,
+        branch=pull.branch,
+        author=pull.author,
+        draft=pull.draft,
+        standing=ledger.standing,
+        waiting=pull.waiting,
+        mention=agent.mention if agent else None,
+        page_url=f"{settings.public_url}/{repository}/pull/{pull.number}" if settings.public_url else None,
+        observe=pull.terms.observe,
+    )
+
+
+def show(resources: Resources, session: Session, place: Place, pull: PullRow, delivery: str | None = None) -> None:
+    """Enqueues, with the session's transaction, whatever makes the outside match a pull request that changed."""
+    if pull.checks_revision == pull.comments_revision == pull.revision:
+        return
+    jobs: list[PublishChecks | PublishComments | Notify | JudgeGroup] = [
+        PublishChecks(place, pull.head),
+        PublishComments(place, pull.number),
+    ]
+    if resources.settings.notify_url and pull.next_action != Action.RUN:
+        jobs.append(Notify(place, pull.number))
+    jobs += [JudgeGroup(place, each.head, each.ref, each.base_ref) for each in active_groups(session, place)]
+    for job in jobs:
+        resources.queue.add(session, Ticket(job, delivery=delivery))
+
+
+def active_groups(session: Session, place: Place) -> list[MergeGroupRow]:
+    query = select(MergeGroupRow).where(MergeGroupRow.repository_id == place.repository_id, MergeGroupRow.active)
+    return list(session.exec(query))

@@ -1,0 +1,1 @@
+"""What prgate remembers, on SQLite or PostgreSQL."""

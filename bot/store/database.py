@@ -1,0 +1,85 @@
+"""Connections, transactions and migrations. All that differs between SQLite and PostgreSQL is here."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlmodel import Session, SQLModel
+
+from bot.settings import Settings
+
+_MIGRATION_LOCK = 0x70726761
+
+
+def database_url(settings: Settings) -> sa.URL:
+    if settings.database_url is None:
+        return sa.URL.create("sqlite", database=str(settings.data_dir / "prgate.db"))
+    url = sa.make_url(settings.database_url.get_secret_value())
+    return url.set(drivername="postgresql+psycopg") if url.drivername.startswith("postgres") else url
+
+
+def create_engine(url: sa.URL, *, durable: bool = True) -> sa.Engine:
+    """Without `durable`, a power cut may undo SQLite's last commits, which suits work that is safe to repeat."""
+    options: dict[str, Any] = {"pool_size": 5, "max_overflow": 10, "hide_parameters": True}
+    if url.get_backend_name() != "sqlite":
+        return sa.create_engine(url, pool_pre_ping=True, pool_timeout=5, connect_args={"connect_timeout": 5}, **options)
+    engine = sa.create_engine(url, connect_args={"timeout": 8, "isolation_level": "IMMEDIATE"}, **options)
+
+    @sa.event.listens_for(engine, "connect")
+    def configure(connection: Any, _: Any) -> None:
+        connection.executescript(
+            "PRAGMA journal_mode=WAL; PRAGMA foreign_keys=ON; PRAGMA journal_size_limit=67108864;"
+            f"PRAGMA synchronous={'FULL' if durable else 'NORMAL'}"
+        )
+
+    return engine
+
+
+class Database:
+    def __init__(self, url: sa.URL) -> None:
+        self.engine = create_engine(url)
+        self._is_sqlite = url.get_backend_name() == "sqlite"
+        # SQLite has one writer, and makes the others sleep and try again. A lock hands over at once.
+        self._writer: AbstractContextManager[Any] = threading.Lock() if self._is_sqlite else nullcontext()
+
+    def read(self) -> Session:
+        return Session(self.engine, expire_on_commit=False)
+
+    @contextmanager
+    def write(self) -> Iterator[Session]:
+        """One transaction, committed at the end. Lock with `with_for_update` what it reads in order to change."""
+        with self._writer, self.read() as session:
+            if self._is_sqlite:
+                session.connection().exec_driver_sql("BEGIN IMMEDIATE")
+            yield session
+            session.commit()
+
+    def migrate(self) -> None:
+        """Brings the schema up to date; safe when several processes start at once."""
+        from alembic import command, config
+
+        settings = config.Config()
+        settings.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
+        with self.write() as session:
+            settings.attributes["connection"] = connection = session.connection()
+            if not self._is_sqlite:
+                connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
+            command.upgrade(settings, "head")
+
+    def clock(self) -> float:
+        """The database's time, on which all machines agree."""
+        now = "(julianday('now') - 2440587.5) * 86400" if self._is_sqlite else "extract(epoch from clock_timestamp())"
+        with self.engine.connect() as connection:
+            return float(connection.exec_driver_sql(f"SELECT {now}").scalar_one())
+
+
+def add_if_absent(session: Session, row: SQLModel) -> None:
+    """Inserts `row` unless its key is taken, even by a transaction that commits meanwhile."""
+    insert = sqlite.insert if session.get_bind().dialect.name == "sqlite" else postgresql.insert
+    table = sa.inspect(type(row), raiseerr=True).local_table
+    values = {name: value for name in table.columns.keys() if (value := getattr(row, name)) is not None}  # noqa: SIM118 - iterating gives columns
+    session.exec(insert(table).values(values).on_conflict_do_nothing())

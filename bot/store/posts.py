@@ -1,0 +1,32 @@
+"""The record of what has been sent to GitHub about one commit, or one issue or pull request."""
+
+from sqlmodel import select
+
+from bot.store.database import Database
+from bot.store.tables import PostRow
+
+
+class Posts:
+    def __init__(self, database: Database, subject: str) -> None:
+        self._database = database
+        self._subject = subject
+        with database.read() as session:
+            self.rows = {row.name: row for row in session.exec(select(PostRow).where(PostRow.subject == subject))}
+
+    @classmethod
+    def of_commit(cls, database: Database, repository_id: int, head: str) -> "Posts":
+        return cls(database, f"{repository_id}@{head}")
+
+    @classmethod
+    def of_issue(cls, database: Database, repository_id: int, number: int) -> "Posts":
+        return cls(database, f"{repository_id}#{number}")
+
+    def __getitem__(self, name: str) -> PostRow:
+        """A name that nothing was sent under gives a blank, settled row."""
+        return self.rows.get(name) or PostRow(subject=self._subject, name=name, settled=True)
+
+    def save(self, *rows: PostRow) -> None:
+        with self._database.write() as session:
+            for row in rows:
+                session.merge(row)
+        self.rows.update({row.name: row for row in rows})

@@ -1,0 +1,1 @@
+"""Receives GitHub's deliveries and turns each into a job."""
