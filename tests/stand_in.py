@@ -1,0 +1,48 @@
+"""What tests of GitHub share. Registered as a plugin, for its fixtures."""
+
+import functools
+import time
+
+import pytest
+
+from bot.demo.github import StandIn
+from bot.demo.github.apps import new_private_key
+
+private_key = functools.cache(new_private_key)
+
+
+@pytest.fixture
+def github(tmp_path):
+    with StandIn(tmp_path / "github", private_key=private_key()) as stand_in:
+        yield stand_in
+
+
+def client_of(app):
+    """prgate's client, signed in as one of the stand-in's Apps."""
+    from bot.github.app import GitHubApp  # slow to import, and most test runs never need it
+
+    return GitHubApp(app.id, app.private_key, app.github.api_url)
+
+
+def server_environment(app, folder):
+    """The variables that point `prgate serve` at the stand-in. The App's key is written to `folder`."""
+    folder.mkdir(parents=True, exist_ok=True)
+    key_file = folder / "app.pem"
+    key_file.touch(mode=0o600)
+    key_file.write_text(app.private_key)
+    return {
+        "PRGATE_APP_ID": str(app.id),
+        "PRGATE_PRIVATE_KEY_FILE": str(key_file),
+        "PRGATE_WEBHOOK_SECRET": app.webhook_secret,
+        "PRGATE_GITHUB_URL": app.github.url,
+        "PRGATE_GITHUB_API_URL": app.github.api_url,
+    }
+
+
+def eventually(condition, timeout=30):
+    """The first true value of `condition()`."""
+    deadline = time.monotonic() + timeout
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"still {value!r} after {timeout} s"
+        time.sleep(0.01)
+    return value
