@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from scanners.secrets.hit import Hit
 from scanners.secrets.names import STEMS, Role, role_of
@@ -16,78 +17,95 @@ _LABELS = {
 }
 _CONTEXT = 200
 
-# Run over lowered text. It skips the many names that nothing is given to, such as `token.text(` and `keys)`.
-_NAME_END = re.compile(rf"""(?:{STEMS})[\w.-]{{0,60}}+(?=[ \t"'`\\=:>\]<?]|\(["'])""".encode())
+_NAME_END = re.compile(rf"""(?:{STEMS})[\w.-]{{0,60}}+(?=[\s,"'`\\=:>\]<?*]|\(["'])""".encode())
 _NAME_START = re.compile(rb"[\w.-]{0,80}")
-_COMMENT = re.compile(rb"(?:^|\s)(?:#|//|/\*|\*|--)\s")
 
-_QUOTED = rb"""(?:[bruLN@]|\[\]byte\(|\w{1,20}\((?=["']\S{16}))?
-    (?P<quote>\\?(?:"{3}|["'`]))(?P<quoted>(?:\\\S|[^\s\\]){6,512}?)(?P=quote)"""
-_BARE = rb"""(?P<bare>[^\s"'`\\<][^\s"'`\\]{5,511}+)"""
-_VALUE = rb"(?:%s|%s)" % (_QUOTED, _BARE)
-_CLOSE = rb"""(?:\\?["'`])?\]{0,2}"""
-_TYPE = rb"(?:[ ]?:[ ]?[&\w][\w.\[\]<>|?'& ]{0,30}?|[ ](?:string|As[ ]String)|\[\d{0,4}\])"
-_GAP = rb"[ \t]{0,80}"
-_BREAK = rb"\s{0,120}"
+_PARTS = {
+    b"quoted": rb"""(?:[bruLN@]|\[\]byte\(|[\w.:]{1,30}\((?=["'][^\s"']{16}))?
+        (?P<quote>\\?(?:"{3}|["'`]))(?P<quoted>(?:(?!(?P=quote))(?:\\\S|[^\s\\])){1,512}+)(?P=quote)""",
+    b"bare": rb"""(?P<bare>[^\s"'`\\<][^\s"'`\\]{5,511}+)""",
+    b"close": rb"""(?:\\?["'`]|\*\*)?\]{0,2}""",
+    b"type": rb"(?:[ ]?:[ ]?[&\w][\w.\[\]<>|?'& ]{0,30}?|[ ](?:string|As[ ]String)|\[\d{0,4}\])?",
+    b"gap": rb"[ \t]{0,80}+",
+    b"break": rb"\s{0,120}+",
+}
 
-_FORMS = tuple(
-    re.compile(form, re.VERBOSE)
-    for form in (
-        # <password>v</password>, <string name="api_key">v</string>, <key>Token</key><string>v</string>
-        rb"""(?:["']?>|</\w+>)(?:%s<(?:string|value)>)?%s(?:<!\[CDATA\[)?(?P<text>[^\s<]{6,512}?)(?:\]\]>)?%s</"""
-        % (_BREAK, _BREAK, _BREAK),
-        # key="Password" value="v", and `name: TOKEN` with `value: v` on the next line
-        rb"""["']?,?%s(?:\{%s(?:(?:type|description|sensitive)\b[^\n]{0,200}\n%s){0,3})?
-            ["']?(?:[vV]alue|default)["']?%s[:=]%s%s"""
-        % (_BREAK, _BREAK, _BREAK, _GAP, _GAP, _VALUE),
-        # password: str = "v", and a value that a formatter moved to the next line
-        rb"%s%s?%s(?:[:?]?=|=>|:|<-|={2,3})%s(?:\(\s%s)?%s" % (_CLOSE, _TYPE, _GAP, _BREAK, _BREAK, _QUOTED),
-        # define("PASSWORD", "v"), setPassword("v"), env.TOKEN || "v", storePassword "v"
-        rb"""(?:["'],%s(?:default=)?|\(|%s\)?[ ](?:\|\||\?\?|\?:|or)%s|[ \t]{1,40})%s"""
-        % (_BREAK, _CLOSE, _BREAK, _QUOTED),
-        # PASSWORD=v, password: v, ${PASSWORD:-v}, and a YAML block
-        rb"%s%s(?::-|[:?]?=|:(?:[ ][|>]-?\r?\n%s)?)%s%s" % (_CLOSE, _GAP, _BREAK, _GAP, _BARE),
-    )
+
+@dataclass(frozen=True)
+class _Form:
+    after: re.Pattern[bytes]
+    """What follows the name. Its last named group is the value."""
+    name: re.Pattern[bytes]
+    """What the text must end in, up to the end of the name."""
+
+
+def _form(after: bytes, name: bytes = b"") -> _Form:
+    return _Form(re.compile(after % _PARTS, re.VERBOSE), re.compile(name))
+
+
+_FORMS = (
+    # <password>v</password>, <string name="api_key">v</string>, <key>Token</key><string>v</string>
+    _form(
+        rb"""(?:["']?(?:[ ][\w:]{1,20}="[^"]{0,40}")?>|</\w{1,20}>)(?:%(break)s<(?:string|value)>)?%(break)s
+        (?:<!\[CDATA\[)?(?P<text>[^\s<]{6,512}?)(?:\]\]>)?%(break)s</"""
+    ),
+    # key="Password" value="v"; `name: TOKEN` above `value: v`; a Terraform variable's default
+    _form(
+        rb"""["']?,?%(break)s(?:\{%(break)s(?:(?:type|description|sensitive)\b[^\n]{0,200}\n%(break)s){0,3})?
+        ["']?(?:[vV]alue|default)["']?%(gap)s[:=]%(gap)s(?:%(quoted)s|%(bare)s)"""
+    ),
+    # password: str = "v", also where a formatter moved the value to the next line
+    _form(rb"%(close)s%(type)s%(gap)s(?:[:?]?=|=>|:|<-|={2,3})%(break)s(?:\(\s%(break)s)?%(quoted)s(?![ ]?:)"),
+    # setPassword("v"), env.TOKEN || "v"
+    _form(rb"\(%(quoted)s\)", name=rb"(?:\.|set|[wW]ith)\w*$"),
+    _form(rb"%(close)s\)?[ ](?:\|\||\?\?|\?:|or)%(break)s%(quoted)s"),
+    # define("PASSWORD", "v"), getenv("TOKEN", "v")
+    _form(rb"""["'],%(break)s%(quoted)s,?%(break)s\)""", name=rb"""(?:[\w>]\(\s*|\(\w+, )["'][\w.:-]+$"""),
+    # PASSWORD=v, password: v, ${PASSWORD:-v}, and a YAML block
+    _form(rb"%(close)s%(gap)s(?::-|[:?]?=|:(?:\*\*|[ ][|>]-?\r?\n%(break)s)?)%(gap)s%(bare)s"),
+    # ENV TOKEN v, --password v, #define KEY "v", PASSWORD 'v' in SQL, and settings files with no separator
+    _form(
+        rb"[ \t]%(gap)s(?:%(quoted)s|%(bare)s(?=%(gap)s(?:[\r\n\\#-]|$)))",
+        name=rb"""(?:(?:^|\n)[ \t]*|\s--|[\s"'$@](?:ENV|ARG|setenv|set|login \S+) +|^ENV |#define +|\n@)[\w.-]+$"""
+        rb"|(?i:(?:with|login|encrypted|(?:user|role) \S+) password)$",
+    ),
+    # "the password is v"
+    _form(rb"[ ]is:?[ ](?:%(quoted)s|%(bare)s)", name=rb"(?i:password|token|key|secret)$"),
 )
-# ENV TOKEN v, --password v, and the settings files that put a mere space after a name
-_SPACED = re.compile(rb"(?:[ ]is)?[ \t]{1,40}%s" % _BARE)
-_BEFORE_SPACED = re.compile(rb"(?:^\s*|\b(?:ENV|ARG|setenv|set|login \S+)\s+)$")
-_BARE_END = re.compile(rb"(?:;[A-Za-z][\w ]*(?:=.*)?|&(?:amp;)?[a-z_]+=.*|</.*|[;,.)\]}]+)$")
+_BARE_END = re.compile(rb"(?:;[A-Za-z][A-Za-z ]*(?:=.*)?|&(?:amp;)?[a-z_]+=.*|</.*|[;,.)\]}]+)$")
+_CODE_PUNCTUATION = re.compile(rb"[(){}\[\],?]|&&|\|\||^[!=]|=[^=]")
+_COMMENT = re.compile(rb"(?:^|\s)(?:#|//|/\*|\*|--)\s")
+_PARAMETER = re.compile(rb"[;?&][\w -]+$")
 
 
 def assigned_secrets(data: bytes, place: Place) -> Iterator[Hit]:
+    if place.is_lock_file:
+        return
     for stem in _NAME_END.finditer(data.lower()):
-        name_end = stem.end()
-        value = next(filter(None, (form.match(data, name_end) for form in _FORMS)), None)
-        spaced = None if value else _SPACED.match(data, name_end)
-        if not (value := value or spaced):
+        lead = data[max(0, stem.start() - _CONTEXT) : stem.end()]
+        name = _NAME_START.match(lead[::-1])
+        if not name or not (role := role_of(name[0][::-1].decode())):
             continue
-        before = data[max(0, stem.start() - _CONTEXT) : stem.start()].rpartition(b"\n")[2]
-        opening = _NAME_START.match(before[::-1])
-        assert opening
-        name = opening[0][::-1] + data[stem.start() : name_end]
-        before = before.removesuffix(opening[0][::-1])
-        if (role := role_of(name.decode())) and (hit := _hit(value, role, place, before)):
-            if not spaced or name.startswith(b"--") or _BEFORE_SPACED.search(before) or b" is " in value[0]:
-                yield hit
+        for form in _FORMS:
+            if (match := form.after.match(data, stem.end())) and form.name.search(lead):
+                yield from _judged(match, role, place, line=lead.rpartition(b"\n")[2])
+                break
 
 
-def _hit(match: re.Match[bytes], role: Role, place: Place, before: bytes) -> Hit | None:
+def _judged(match: re.Match[bytes], role: Role, place: Place, line: bytes) -> Iterator[Hit]:
     group = match.lastgroup
     assert group
     written = match[group]
     if group == "bare":
-        if place.is_code and not _is_inside_text(before):
-            return None
         written = _BARE_END.sub(b"", written)
-    value = written.decode(errors="replace")
-    if not (belief := belief_in(value, role, place)):
-        return None
-    start = match.start(group)
-    return Hit(*_LABELS[role], value, start, start + len(written), confident=belief is Belief.CONFIDENT)
+        if place.is_code and (_CODE_PUNCTUATION.search(written) or not _is_inside_text(line)):
+            return
+    value, start = written.decode(errors="replace"), match.start(group)
+    if belief := belief_in(value, role, place):
+        yield Hit(*_LABELS[role], value, start, start + len(written), confident=belief is Belief.CONFIDENT)
 
 
-def _is_inside_text(before: bytes) -> bool:
-    """Whether the line so far has opened a string or a comment."""
-    in_string = any(before.count(quote) % 2 for quote in b"\"'`")
-    return in_string or before.endswith((b";", b"?", b"&")) or bool(_COMMENT.search(before))
+def _is_inside_text(line: bytes) -> bool:
+    """Whether a line of code, up to a name, has opened a string or a comment."""
+    in_string = len(line) < _CONTEXT and any(line.count(quote) % 2 for quote in b"\"'`")
+    return in_string or bool(_PARAMETER.search(line) or _COMMENT.search(line))

@@ -9,7 +9,7 @@ from scanners.secrets.hit import Hit
 from scanners.secrets.names import Role
 from scanners.secrets.places import Place
 from scanners.secrets.readings import base64_text
-from scanners.secrets.values import Belief, belief_in, is_blanked
+from scanners.secrets.values import Belief, belief_in, is_blanked, is_generated
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ _PASSWORD = ("password", "Password", Role.PASSWORD)
 _FORMS = tuple(
     (form, re.compile(form.pattern))
     for form in (
-        _Form(*_URL, rb"""://[^\s:/"'`]{0,100}:([^\s/"'`]{6,256})@[\w\[${]"""),
+        _Form(*_URL, rb"""://[^\s:/"'`]{0,100}:(?!\d+,)([^\s/"'`]{6,256})@[\w\[${]"""),
         _Form(*_URL, rb":(?:thin|oci):\w{1,60}/([^\s@]{6,256})@"),
         _Form(*_URL, rb""":([^\s:"'`]{6,256})@tcp\("""),
         _Form("url-password", "Token in a URL", Role.KEY, rb"://([\w-]{20,256})@(?![\w.-]{0,80}sentry)\w"),
@@ -41,14 +41,19 @@ _FORMS = tuple(
         _Form(*_PASSWORD, rb"""docker login [^\n]{0,200}?(?<= )-p ["']?([^\s"']{6,256})"""),
         _Form(*_PASSWORD, rb"identified (?:with \w{1,40} )?by '([^\s']{6,256})'"),
         _Form(*_PASSWORD, rb"""auth(?: ?= ?)?\(["'][^\s"']{1,100}["'], ?["']([^\s"']{6,256})["']\)"""),
-        _Form(*_PASSWORD, rb"""credentials?\(["'][^\s"']{1,100}["'], ?["']([^\s"']{6,256})["']\)"""),
+        _Form(*_PASSWORD, rb"""credentials?\(["'][^\s"':]{1,100}["'], ?["']([^\s"']{6,256})["']\)"""),
         _Form(*_PASSWORD, rb'getconnection\([^\n,]{1,200}, ?[^\n,]{1,100}, ?"([^\s"]{6,256})"\)'),
     )
 )
-_BASIC = re.compile(rb"""(?:basic +|auth["']? ?[:=] ?["']?)([a-z\d+/]{12,512}={0,2})""")
+_BASIC = tuple(
+    re.compile(opening + rb"([a-z\d+/]{12,512}={0,2})") for opening in (rb"basic +", rb"""auth["']? ?[:=] ?["']?""")
+)
 _LOCAL_HOST = re.compile(rb"@(?:localhost|127\.0\.0\.1|\[::1\])")
 _KEY_BLOCK = re.compile(
     rb"-----BEGIN[ A-Z\d]{0,40} PRIVATE KEY(?: BLOCK)?-----((?:[^-]|-(?!----)){0,16000}+)(?:-----END[ A-Z\d]+-----)?"
+)
+_KEY_OPENING = re.compile(
+    rb"""(?:(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]*+|\\+[nr]|&#\w+;|<br ?/?>|[\s"'`+,\\#>*.]|//)*+[A-Za-z\d+/]{40}"""
 )
 _KEY_LINE = re.compile(rb"[A-Za-z\d+/]{40,}={0,2}")
 _PUTTY_KEY = re.compile(rb"Private-Lines: \d+\s+((?:[A-Za-z\d+/=]{20,80}\s+){1,200})Private-MAC")
@@ -61,25 +66,36 @@ def written_credentials(data: bytes, place: Place) -> Iterator[Hit]:
             start, end = match.span(1)
             value = data[start:end].decode(errors="replace")
             value = unquote(value) if form.kind == "url-password" else value.rstrip(".")
-            belief = belief_in(value, form.role, place)
-            if _LOCAL_HOST.match(lowered, end) and not belief_in(value, Role.KEY, place):
-                belief = min(belief, Belief.POSSIBLE)
-            if belief:
+            is_local = bool(_LOCAL_HOST.match(lowered, end))
+            if belief := _belief_in(value, form, place, is_local):
                 yield Hit(form.kind, form.title, value, start, end, confident=belief is Belief.CONFIDENT)
-    for match in _BASIC.finditer(lowered):
-        password = (base64_text(data[match.start(1) : match.end(1)]) or "").partition(":")[2]
+    for match in (match for pattern in _BASIC for match in pattern.finditer(lowered)):
+        password = base64_text(data[match.start(1) : match.end(1)]).decode(errors="replace").partition(":")[2].strip()
         if belief := belief_in(password, Role.PASSWORD, place):
             yield Hit(*_HEADER[:2], password, *match.span(1), confident=belief is Belief.CONFIDENT)
+
+
+def _belief_in(value: str, form: _Form, place: Place, is_local: bool) -> Belief:
+    belief = belief_in(value, form.role, place)
+    if form.kind != "url-password" or not belief:
+        return belief
+    if is_local:
+        return belief if is_generated(value, form.role) else Belief.POSSIBLE
+    # With a host beside it, a random password is ready to use, wherever it stands.
+    return Belief.CONFIDENT if is_generated(value, form.role) else belief
 
 
 def private_keys(data: bytes) -> Iterator[Hit]:
     """A block counts when key material follows its header, so code that only names the header does not."""
     for block in _KEY_BLOCK.finditer(data):
+        if not _KEY_OPENING.match(block[1]):
+            continue
         lines = list(_KEY_LINE.finditer(data, *block.span(1)))
-        if lines and lines[0].start() - block.start(1) < 300 and not is_blanked(lines[0][0].decode()):
-            is_closed = block.end() > block.end(1)
-            if is_closed or len(lines) > 1 or len(lines[0][0]) > 100:
-                yield _private_key(data, block.start(), block.end() if is_closed else lines[-1].end())
+        is_closed = block.end() > block.end(1)
+        # Manuals show a key's first line and leave out the rest.
+        is_whole = len(lines) > 1 or len(lines[0][0]) > 100 or (is_closed and b"..." not in block[1])
+        if is_whole and not is_blanked(lines[0][0].decode()):
+            yield _private_key(data, block.start(), block.end() if is_closed else lines[-1].end())
     for block in _PUTTY_KEY.finditer(data):
         yield _private_key(data, *block.span(1))
 

@@ -40,7 +40,7 @@ def gitleaks_installed() -> bool:
 
 
 def scan_with_gitleaks(blobs: Iterable[tuple[Blob, bytes]], config: bytes | None) -> dict[Blob, tuple[Secret, ...]]:
-    """What the rules of `config`, the base's `.gitleaks.toml`, find in each blob. `Allowlist` applies its allowlists."""
+    """What the rules of `config`, the base's `.gitleaks.toml`, find in each blob. `Allowlist` applies the rest."""
     try:
         settings = GitleaksSettings.parse(config)
     except ValueError as error:
@@ -131,4 +131,4 @@ def _belief_in(leak: _Leak, path: str, settings: GitleaksSettings) -> Belief:
     if leak.rule not in CONTEXTUAL_RULES:
         return belief_in_token(leak.rule, leak.value, place)
     # These rules raise most of gitleaks' false alarms. What deserves a block, the built-in rules find too.
-    return Belief.HARMLESS if place.is_wording else min(Belief.POSSIBLE, belief_in(leak.value, Role.KEY, place))
+    return Belief.HARMLESS if place.is_lock_file else min(Belief.POSSIBLE, belief_in(leak.value, Role.KEY, place))

@@ -57,7 +57,7 @@ class _Spellings:
             return
         yield from self._plain(data)
         yield from self._abbreviated(data)
-        yield from ((start, end) for start, end, text in base64_texts(data) if any(self._plain(text.encode())))
+        yield from ((start, end) for start, end, text in base64_texts(data) if any(self._plain(text)))
 
     def _plain(self, data: bytes) -> Iterator[_Span]:
         if self._short:

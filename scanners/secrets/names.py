@@ -34,7 +34,7 @@ _KEY_KINDS = _one_of(
 _NOT_SECRET = _one_of(
     "public pub publishable hash hashed digest checksum sha md fingerprint encrypted sealed example sample dummy fake"
     " mock placeholder invalid wrong bad expired csrf xsrf page next continuation pagination cursor idempotency"
-    " cancellation"
+    " cancellation authenticity"
 )
 _LOOKUP_KEYS = _one_of(
     "cache primary foreign partition sort row object index map unique gpg pgp host site translation message storage"
@@ -65,7 +65,7 @@ def role_of(name: str) -> Role | None:
 
 
 def _role_of_ending(words: list[str]) -> Role | None:
-    before, last = ["", *words][-2:]
+    before, last = ["", "", *words][-2:]
     if _PASSWORD.fullmatch(last):
         return Role.PASSWORD
     if last.endswith("secret") or last == "secretkey" or (before, last) == ("secret", "key"):

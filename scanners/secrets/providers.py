@@ -40,7 +40,9 @@ _SPELLINGS = {
     "url": "URL",
 }  # fmt: skip
 # Most rules want a quote or a space after a token, and so miss one in a tag, a call, a list or a query.
-_SPACED_OUT = bytes.maketrans(b"<)]},&|*!?#@", b" " * 12)
+_SPACED_OUT = bytes.maketrans(b"<)]},&|*!?#", b" " * 11)
+# Kingfisher cannot turn a rule off. Its contextual rules take quadratic time where these repeat, so it never sees them.
+_CONTEXTUAL_TRIGGERS = (b"curl ", b"-----BEGIN", b"kind:", b"@")
 # Kingfisher reports this id only beside its secret key, and then leaves the secret key out.
 _AWS_KEY_ID = re.compile(rb"A[KS]IA(?<![A-Za-z\d+/]....)[A-Z2-7]{16}(?![A-Za-z\d+/])")
 _AWS_SECRET_KEY = re.compile(rb"(?<![\w/+])[A-Za-z\d/+]{40}(?![\w/+=])")
@@ -71,6 +73,8 @@ class ProviderRules:
         yield from _aws_keys(data)
         # The first line keeps Kingfisher from guessing at an encoding. It is given no path, as it skips some.
         text = b"\n" + data + b"\n"
+        for trigger in _CONTEXTUAL_TRIGGERS:
+            text = text.replace(trigger, b" " * len(trigger))
         for view in (text, text.translate(_SPACED_OUT).replace(b". ", b"  ").replace(b".\n", b" \n")):
             try:
                 findings = self.start().scan(view, timeout=TIMEOUT_SECONDS)
@@ -89,11 +93,11 @@ def belief_in_token(kind: str, value: str, place: Place) -> Belief:
     if is_blanked(value) or (is_wordy(value) and "://" not in value):
         return Belief.HARMLESS
     if kind.startswith("jwt"):
-        claims = base64_text("".join(value.split(".")[1:2]).encode()) or ""
-        if "John Doe" in claims or '"1234567890"' in claims:
+        claims = base64_text("".join(value.split(".")[1:2]).encode())
+        if b"John Doe" in claims or b'"1234567890"' in claims:
             return Belief.HARMLESS
         # Anyone can sign one, and tests and manuals often do.
-        return Belief.POSSIBLE if place.is_sample else Belief.CONFIDENT
+        return Belief.POSSIBLE if place.is_test or place.is_manual else Belief.CONFIDENT
     return Belief.POSSIBLE if _PUBLIC_RULE.search(kind) else Belief.CONFIDENT
 
 

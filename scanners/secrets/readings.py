@@ -3,26 +3,19 @@
 import binascii
 import codecs
 import re
+import string
 from collections.abc import Iterator
-from dataclasses import dataclass
-
-import re2
 
 _WINDOW = 1 << 20
 _OVERLAP = 1 << 15
 """Longer than any secret with its context; a 16,384-bit RSA key takes 13 kB."""
 
-_BASE64 = re2.compile(rb"(?:[\w+/-]{60,}\r?\n[ \t]*)+[\w+/-]*={0,2}|[\w+/-]{20,}={0,2}")
+# With the whole alphabet turned into "a", a run opens with a literal, which is far quicker to search for.
+_ALPHABET = (string.ascii_letters + string.digits + "+/_-").encode()
+_FLATTENED = bytes.maketrans(_ALPHABET, b"a" * len(_ALPHABET))
+_BASE64 = re.compile(b"a" * 20 + rb"a*+(?:(?<=a{60})\r?\n[ \t]*+a++)*+={0,2}")
 _URL_SAFE = bytes.maketrans(b"-_", b"+/")
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f]")
-
-
-@dataclass(frozen=True)
-class Window:
-    data: bytes
-    first_line: int
-    own: range
-    """The offsets for which it answers. The rest is context, shared with its neighbours."""
+_PRINTABLE = string.printable.encode()
 
 
 def readings(data: bytes) -> Iterator[bytes]:
@@ -34,35 +27,36 @@ def readings(data: bytes) -> Iterator[bytes]:
         yield data.replace(b"\0", b" ")
 
 
-def windows(data: bytes) -> Iterator[Window]:
-    """Overlapping parts, which bound the memory and time that one call of a rule can take."""
-    line, counted = 1, 0
+def windows(data: bytes) -> Iterator[tuple[int, bytes, range]]:
+    """Overlapping parts, which bound what one call of a rule can cost.
+
+    Each comes with its offset and the offsets for which it answers; the rest is context, shared with its neighbours.
+    """
     for offset in range(0, len(data), _WINDOW):
         start = max(0, offset - _OVERLAP)
-        line += data.count(b"\n", counted, start)
-        counted = start
-        yield Window(data[start : offset + _WINDOW + _OVERLAP], line, range(offset - start, offset - start + _WINDOW))
+        yield start, data[start : offset + _WINDOW + _OVERLAP], range(offset, offset + _WINDOW)
 
 
-def base64_texts(data: bytes) -> Iterator[tuple[int, int, str]]:
+def base64_texts(data: bytes) -> Iterator[tuple[int, int, bytes]]:
     """The start, end and decoded text of each run of base64 that holds text, on one line or wrapped."""
-    for run in _BASE64.finditer(data):
+    for run in _BASE64.finditer(data.translate(_FLATTENED)):
         start, end = run.span()
         if text := base64_text(data[start:end]):
             yield start, end, text
         elif b"\n" in run[0]:
-            yield from _unwrapped(run[0], start)
+            yield from _unwrapped(data[start:end], start)
 
 
-def base64_text(encoded: bytes) -> str | None:
+def base64_text(encoded: bytes) -> bytes:
+    """Empty unless most of what it decodes to is ASCII, which is so for a third of random bytes."""
     try:
-        text = binascii.a2b_base64(encoded.translate(_URL_SAFE) + b"==").decode()
-    except ValueError:
-        return None
-    return None if _CONTROL.search(text) else text
+        text = binascii.a2b_base64(encoded.translate(_URL_SAFE) + b"==").replace(b"\0", b"")
+    except binascii.Error:
+        return b""
+    return text if len(text.translate(None, _PRINTABLE)) * 4 < len(text) else b""
 
 
-def _unwrapped(run: bytes, start: int) -> Iterator[tuple[int, int, str]]:
+def _unwrapped(run: bytes, start: int) -> Iterator[tuple[int, int, bytes]]:
     """A wrapped run may have taken in the word that follows it, or be a list with one value on each line."""
     block = run.rpartition(b"\n")[0]
     if text := base64_text(block):

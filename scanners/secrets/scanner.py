@@ -1,11 +1,11 @@
 """The built-in secret scanner: provider rules and contextual rules, over every reading of a file."""
 
+from array import array
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import accumulate
 from pathlib import Path
 
 from rules.secops.secret import Secret
@@ -20,7 +20,10 @@ from scanners.secrets.readings import base64_texts, readings, windows
 
 __all__ = ["Mask", "SecretScanError", "SecretScanner"]
 
+MOST_SECRETS = 50_000
+"""In one file. It bounds the memory that a scan takes."""
 _BASE64_LAYERS = 2
+_BASE64_MARGIN = 256
 
 
 class SecretScanner:
@@ -41,7 +44,7 @@ class SecretScanner:
         for reading in readings(data):
             # Readings may count lines differently, so a later one adds only what is new.
             seen = {value for _, value in found}
-            for secret in self._secrets(reading, place):
+            for secret in _placed(self._hits(reading, place, _BASE64_LAYERS), reading):
                 if secret.value not in seen:
                     found.setdefault((secret.line, secret.value), secret)
         return tuple(sorted(found.values(), key=lambda secret: secret.line))
@@ -52,42 +55,53 @@ class SecretScanner:
     def masker(self, known: Iterable[Secret] = ()) -> Mask:
         return Mask(known, partial(self.scan, ""))
 
-    def _secrets(self, reading: bytes, place: Place) -> Iterator[Secret]:
-        for window in windows(reading):
-            line, counted = window.first_line, 0
-            for hit in self._hits(window.data, place, _BASE64_LAYERS):
-                if hit.start in window.own:
-                    line += window.data.count(b"\n", counted, hit.start)
-                    counted = hit.start
-                    written = window.data[hit.start : hit.end].decode(errors="replace")
-                    encoded = None if written.strip() == hit.value else written
-                    yield Secret(hit.kind, hit.title, hit.value, line, hit.scanner, hit.confident, encoded)
-
     def _hits(self, data: bytes, place: Place, layers: int) -> list[Hit]:
-        """In order of position. Where rules overlap, the one that knows most about the secret names it."""
-        ranked = (
+        hits = list(self._encoded_hits(data, place, layers)) if layers else []
+        inside_base64 = {hit.start for hit in hits}
+        for offset, window, own in windows(data):
+            for hit in self._plain_hits(window, place):
+                start = hit.start + offset
+                # `password: BASE64` says less than the token inside, while a JWT says more than its parts.
+                if start in own and not (start in inside_base64 and hit.scanner == "prgate"):
+                    hits.append(replace(hit, start=start, end=hit.end + offset))
+            if len(hits) > MOST_SECRETS:
+                raise SecretScanError(f"One text holds over {MOST_SECRETS:,} secrets, which is too many to list.")
+        return hits
+
+    def _plain_hits(self, data: bytes, place: Place) -> Iterator[Hit]:
+        """Where rules overlap, the one that knows most about the secret names it."""
+        taken = bytearray(len(data))
+        for hits in (
             private_keys(data),
             self._providers.hits(data, place),
-            self._encoded_hits(data, place, layers) if layers else (),
             written_credentials(data, place),
             assigned_secrets(data, place),
-        )
-        kept: list[Hit] = []
-        taken = bytearray(len(data))
-        for hits in map(list, ranked):
-            fresh = {(hit.start, hit.value): hit for hit in reversed(hits) if taken.find(1, hit.start, hit.end) < 0}
-            kept.extend(fresh.values())
-            for start, end in {(hit.start, hit.end) for hit in fresh.values()}:
-                taken[start:end] = b"\1" * (end - start)
-        return sorted(kept, key=lambda hit: hit.start)
+        ):
+            for hit in hits:
+                if taken.find(1, hit.start, hit.end) < 0:
+                    taken[hit.start : hit.end] = b"\1" * (hit.end - hit.start)
+                    yield hit
 
     def _encoded_hits(self, data: bytes, place: Place, layers: int) -> Iterator[Hit]:
-        """Scans all the decoded texts in one go, and gives each hit the position of its base64."""
-        runs = list(base64_texts(data))
-        if not runs:
-            return
-        texts = [f"{text}\n\n".encode() for _, _, text in runs]
-        ends = list(accumulate(map(len, texts)))
-        for hit in self._hits(b"".join(texts), replace(place, is_code=False), layers - 1):
-            start, end, _ = runs[bisect_right(ends, hit.start)]
-            yield replace(hit, start=start, end=end)
+        """Scans all the decoded texts in one go, and gives each hit the part of the base64 that spells it."""
+        decoded, starts, ends, offsets = bytearray(), array("q"), array("q"), array("q", [0])
+        for start, end, text in base64_texts(data):
+            decoded += text + b"\n"
+            starts.append(start)
+            ends.append(end)
+            offsets.append(len(decoded))
+        for hit in self._hits(bytes(decoded), replace(place, is_code=False), layers - 1) if decoded else ():
+            run = bisect_right(offsets, hit.start) - 1
+            stretch = (ends[run] - starts[run]) / (offsets[run + 1] - offsets[run])
+            start, end = (starts[run] + int((edge - offsets[run]) * stretch) for edge in (hit.start, hit.end))
+            yield replace(hit, start=max(starts[run], start - _BASE64_MARGIN), end=min(ends[run], end + _BASE64_MARGIN))
+
+
+def _placed(hits: list[Hit], data: bytes) -> Iterator[Secret]:
+    line, counted = 1, 0
+    for hit in sorted(hits, key=lambda hit: hit.start):
+        line += data.count(b"\n", counted, hit.start)
+        counted = hit.start
+        written = data[hit.start : hit.end].decode(errors="replace").strip()
+        encoded = None if written == hit.value else written
+        yield Secret(hit.kind, hit.title, hit.value, line, hit.scanner, hit.confident, encoded)

@@ -27,7 +27,7 @@ _FOLLOWERS = {
 _RUN = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _VOWEL = re.compile("[aeiouy]")
 _HEX = re.compile(r"(?:0x)?[0-9a-f-]{16,}|(?:0x)?[0-9A-F-]{16,}")
-_BLANKED = re.compile(r"xxxxx|XXXXX|\*\*\*|\.\.\.|…|EXAMPLE|[Ee]xample|REDACTED|redacted|YOUR[_-]|your[_-]|0{12}")
+_BLANKED = re.compile(r"xxxxx|XXXXX|\*\*\*|\.\.\.|…|EXAMPLE|[Ee]xample|REDACTED|redacted|YOUR[_-]|your[_-]|0{8}")
 _STAND_IN_WORDS = (
     "test|dummy|fake|mock|sample|example|placeholder|changeme|changeit|change.?this|change.me|replace|insert|your|todo"
     "|fixme|redacted|masked|invalid|wrong|notreal|not.a.|foobar|insecure.?dev|xxxx|qwerty|asdf|deadbeef|hunter2"
@@ -38,11 +38,11 @@ _REFERENCE = re.compile(
     \$\{[^}]*\} | \$\(\s*[A-Za-z][\w.-]+[\s)] | ^\$[{(] | \{\{.*\}\} | ^\{[{%] | \#\{\w.*\} | %\(\w+\)[sr] | <%
     | \{(?:[a-z_][a-z_.]{2,}[\w.]*|[A-Z_]{3,}\d?|\d?)\}
     | ^[$@%]?(?:<.*>|\[.*\]|\{.*\}|\(.*\))$ | ^%[\w.()]+%$ | ^@[\w.]+@$ | ^__\w+__$ | ^&lt;
-    | ^\$(?:[A-Z_][A-Z\d_]*|[a-z_]+\d?|env:\w+)$
+    | ^\$(?:[A-Z_][A-Z\d_]*|[A-Z]?[a-z_]+(?:[A-Z][a-z]{2,})*\d?|env:\w+)$
     | ^[a-z][a-z\d+.-]*:// | ^(?:arn|vault|urn|env|file|ssm|ref|classpath|secretsmanager|data|projects):
     | ^(?:~|\.\.?|[A-Z]:)[/\\] | ^[\w./-]+\.(?:pem|key|crt|json|txt|ya?ml|p12|jks|png|svg|html?|js|php)$
     | ^[\w.+-]+@[a-z\d-]+(?:\.[a-z]{2,})+$ | ^[~^<>=v]*\d+\.\d+\.[\dx] | ^\d{4}-\d\d-\d\d
-    | ^\^.*\$$ | \[(?:a-z|A-Z|0-9) | \(\?[=:!i] | \\[dswux]
+    | ^\^.*\$$ | \[(?:a-z|A-Z|0-9) | \(\?[=:!i] | \\[dswux] | ^[+.,].*[+.,(]$ | ^[a-z_]{3,}=[^=] | \.\*\.
     """,
     re.VERBOSE,
 )
@@ -64,10 +64,10 @@ _PHRASE = re.compile(r"[A-Za-z]{3,}(?:-[A-Za-z]{3,}){3,}")
 def belief_in(value: str, role: Role, place: Place) -> Belief:
     if len(value) < 6 or _is_stand_in(value):
         return Belief.HARMLESS
-    if _is_generated(value, role):
-        doubtful = role is Role.VAGUE or place.is_sample
+    if is_generated(value, role):
+        doubtful = role is Role.VAGUE or place.is_test or (place.is_manual and role is Role.KEY and len(value) < 20)
         return Belief.POSSIBLE if doubtful else Belief.CONFIDENT
-    if role in (Role.KEY, Role.VAGUE) or place.is_sample or place.is_wording:
+    if role in (Role.KEY, Role.VAGUE) or place.is_test or place.is_manual or place.is_translation:
         return Belief.HARMLESS
     return _belief_in_chosen(value, role)
 
@@ -93,12 +93,18 @@ def _is_word(run: str) -> bool:
 def _is_stand_in(value: str) -> bool:
     return bool(
         len(value.split()) > 1
+        or _is_binary(value)
         or _BLANKED.search(value)
         or _STAND_IN.search(value)
         or _REFERENCE.search(value)
         or _UNUSABLE.search(value)
         or _is_patterned(value)
     )
+
+
+def _is_binary(value: str) -> bool:
+    """One byte that is not UTF-8 may be an accent in an older encoding. More are the noise of an image or archive."""
+    return not value.isprintable() or value.count("\ufffd") * 10 > len(value)
 
 
 def _is_patterned(value: str) -> bool:
@@ -108,14 +114,16 @@ def _is_patterned(value: str) -> bool:
     return counting >= len(value) * 0.5 or len(set(value)) < 5 or value in (value + value)[1:-1]
 
 
-def _is_generated(value: str, role: Role) -> bool:
+def is_generated(value: str, role: Role) -> bool:
     shortest = {Role.PASSWORD: 10, Role.SECRET: 12, Role.KEY: 16, Role.VAGUE: 20}[role]
     if len(value) < shortest or not value.isascii() or not any(map(str.isalpha, value)):
+        return False
+    if role in (Role.KEY, Role.VAGUE) and re.search(r"[(){}\[\]<>,;?]", value):
         return False
     if _CONSTANT.fullmatch(value) or (_EXPRESSION.fullmatch(value) and _mean_run(value) > 3):
         return False
     # Without a digit, only frequent changes of case set it apart from a word of another language.
-    return not is_wordy(value) and (any(map(str.isdigit, value)) or _mean_run(value) < 3.2)
+    return not is_wordy(value) and (any(map(str.isdigit, value)) or _mean_run(value) < 3.5)
 
 
 def _mean_run(value: str) -> float:
