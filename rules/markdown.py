@@ -17,7 +17,10 @@ CLOSING_REFERENCE = (
     r"(?:(?P<named>[\w.-]+/[\w.-]+)?#|GH-|https?://[^/\s]+/(?P<addressed>[\w.-]+/[\w.-]+)/issues/)"
     r"(?P<number>[1-9][0-9]{0,9})(?!\w)"
 )
-_MARKUP = r"""(?s)<!--(?P<comment>-?>|.*?(?:-->|\Z))|<(?P<tag>/?[A-Za-z][\w-]*+)(?P<attributes>[^<>]*+)>"""
+_MARKUP = (
+    r"(?s)<!--(?P<comment>-?>|.*?(?:-->|\Z))|<[!?][^>]*+>"
+    r"""|<(?P<tag>/?[A-Za-z][\w-]*+)(?P<attributes>(?:"[^"<]*+"|'[^'<]*+'|[^<>])*+)>"""
+)
 _INLINE_TAGS = frozenset(("a", "b", "del", "em", "i", "ins", "mark", "s", "span", "strike", "strong", "sub", "sup"))
 _CODE_TAGS = frozenset(("code", "kbd", "pre", "samp", "tt"))
 _HEADING_LEVELS = {f"h{level}": level for level in range(1, 7)}
@@ -64,7 +67,7 @@ def tokens(text: str) -> "list[Token]":
 def heading_key(text: str) -> str:
     """Equal for headings that differ only in level, case, spacing, a colon, emoji, ё/е or Unicode form."""
     # Symbols go first: NFKC would turn some of them, such as ℹ️, into letters.
-    text = re.sub(r":[a-z0-9_+-]+:|.\ufe0f\u20e3?|.\u20e3|ℹ", "", text)
+    text = re.sub(r":[a-z0-9_+-]+:|.\ufe0f?\u20e3|\W?[\ufe0e\ufe0f]|ℹ", "", text)
     text = "".join(each for each in text if unicodedata.category(each) not in ("So", "Sk", "Cf", "Cn"))
     text = unicodedata.normalize("NFKC", text).casefold().replace("ё", "е")
     return " ".join(text.split()).lstrip("# ").rstrip(": ")
@@ -107,7 +110,7 @@ def _page(page: str) -> Iterator[Span | int]:
             yield Span(kind, unescape(page[position : markup.start()]), quoted)
         position = markup.end()
         if markup["tag"] is None:
-            yield Span(Kind.COMMENT, markup["comment"].removesuffix("-->").removesuffix("<br>"), quoted)
+            yield Span(Kind.COMMENT, (markup["comment"] or "").removesuffix("-->").removesuffix("<br>"), quoted)
             continue
         opens, tag = markup["tag"][0] != "/", markup["tag"].lstrip("/").lower()
         if (nest := "code" if tag in _CODE_TAGS else tag) in depth:

@@ -57,12 +57,16 @@ def _empty(heading: str, under: Sequence[Section]) -> Problem:
 def _missing(heading: str, sections: Sequence[Section], others: dict[str, str]) -> Problem:
     key, seen = heading_key(heading), f"The heading `{heading}` is missing"
     for kind, cause in (
-        (Kind.TEXT, "it is written as plain or bold text. A heading needs a line of its own, with a space after `##`"),
-        (Kind.CODE, "it is inside code. Look for an indent or an unclosed fence"),
-        (Kind.COMMENT, "it is hidden in a comment. Look for an unclosed `<!--`"),
+        (Kind.TEXT, "it is plain or bold text, or lacks the space after `##`"),
+        (Kind.CODE, "it is inside code, by an indent or a fence"),
+        (Kind.COMMENT, "it is hidden in a comment, after a `<!--`"),
     ):
         if any(heading_key(line) == key for section in sections for line in text_of(section, kind).splitlines()):
-            return Problem(f"{seen}: {cause}.", f"Write `{heading}` after a blank line.", suggestion=heading)
+            return Problem(
+                f"{seen}: {cause}. Did you mean `{heading}`?",
+                f"Write `{heading}` after a blank line.",
+                suggestion=heading,
+            )
     longer = (other for other in others if other and (other.startswith(f"{key} ") or key.startswith(f"{other} ")))
     if near := nearest(key, others, 0.65) or next(longer, None):
         seen = f"{seen}, but there is `{others[near]}`. Did you mean `{heading}`?"

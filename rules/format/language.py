@@ -9,7 +9,7 @@ from rules.format.policy import BodyPolicy, TitlePolicy
 from rules.format.prose import lacks, stray_line
 from rules.format.rule import Problem, Rule
 from rules.format.scripts import name_of
-from rules.markdown import Kind, Section
+from rules.markdown import Kind, Section, Span, heading_key
 
 
 def _header_problems(header: Header, policy: TitlePolicy) -> Iterator[Problem]:
@@ -26,25 +26,27 @@ def _body_problems(body: Body, policy: BodyPolicy) -> Iterator[Problem]:
         return
     name = name_of(policy.language)
     parts = [(section.heading, _prose(section)) for section in body.sections]
+    whole = "\n".join(prose for _, prose in parts)
+    if not stray_line(whole, policy.language):
+        # A template's checklist or a tool's footer may be outweighed by the rest; a required section may not.
+        required = set(map(heading_key, policy.headings))
+        parts = [(heading, prose) for heading, prose in parts if heading_key(heading) in required]
     strays = [(heading, line) for heading, prose in parts if (line := stray_line(prose, policy.language))]
     for heading, line in strays:
         place = f"The text under `{heading}`" if heading else "The body"
         yield Problem(f"{place} is not in {name}.", _fix(policy.language), excerpt=line)
-    if not strays and lacks("\n".join(prose for _, prose in parts), policy.language):
+    if not strays and lacks(whole, policy.language):
         yield Problem(f"The body has no prose in {name}.", _fix(policy.language))
 
 
 def _prose(section: Section) -> str:
-    # An address is kept for the closing keyword before it, and its link's text is left out.
-    return "".join(
-        span.text if span.kind is Kind.TEXT else f" {span.text} " if _is_web_address(span.kind, span.text) else " "
-        for span in section.spans
-        if not span.quoted
-    )
+    return "".join(_as_prose(span) for span in section.spans if not span.quoted)
 
 
-def _is_web_address(kind: Kind, text: str) -> bool:
-    return kind is Kind.ADDRESS and text.startswith(("http://", "https://"))
+def _as_prose(span: Span) -> str:
+    if span.kind is Kind.ADDRESS and span.text.startswith(("http://", "https://")):
+        return f"{span.text} "  # kept so that a closing keyword before it is known for one
+    return span.text if span.kind is Kind.TEXT else " "
 
 
 def _fix(language: str) -> str:

@@ -6,10 +6,14 @@ import unicodedata
 from rules.format.scripts import is_in, scripts_of
 from rules.markdown import CLOSING_REFERENCE
 
-_TRAILER = r"(?i)\s*[a-z]+(?:-[a-z]+)*-by:"
-# An address, a mention or an emoji's name, and for the rest any word that holds code, a path or a number.
+_TRAILER = r"(?i)(?:[a-z]++-)+by:"
+_QUOTATION = r'"[^"]*+"|“[^“”]*+”|«[^«»]*+»|„[^„“”]*+[“”]'
+# An address, a mention or an emoji's name.
 _ADDRESS = r"(?:https?://|www\.)\S+|(?<!\S)\S*@\w\S*|:[a-z0-9_+-]+:"
+# A word that holds code, a path, a number or an abbreviation.
 _TERM = r"(?a)(?<![!-~])(?=[!-~]*?(?:[0-9_=\\/<>{}]|[A-Za-z][A-Z]|\w[.(:]\w))[!-~]++"
+# A Greek letter alone is a symbol, as in `5 μs` or `Δt`, and `(ツ)` is a face.
+_SYMBOL = r"(?<![Ͱ-Ͽἀ-῿])[Α-ω](?![Ͱ-Ͽἀ-῿])|\(ツ\)"
 # What follows reads shapes, in which each letter is `o` (the language's own), `l` (Latin) or `x` (any other).
 _LATIN_PHRASE = r"l++(?:(?:['’-]| ++)l++)*+"
 _SENTENCE = r"[^.!?。]+[.!?。]?"
@@ -23,9 +27,10 @@ def stray_line(prose: str, language: str) -> str | None:
     scripts = scripts_of(language)
     own, phrases = 0, []
     for line in _lines(prose):
-        if "x" in _shape(_without_symbols(line), scripts):
+        words = re.sub(_QUOTATION, ",", _words(line))
+        shape = _shape(re.sub(_TERM, " ", words), scripts)
+        if "x" in shape:
             return line
-        shape = _shape(re.sub(_TERM, " ", _words(line)), scripts)
         own += shape.count("o")
         phrases.append((_phrase_letters(shape), line))
     return max(phrases)[1] if sum(letters for letters, _ in phrases) > own else None
@@ -34,24 +39,21 @@ def stray_line(prose: str, language: str) -> str | None:
 def lacks(prose: str, language: str) -> bool:
     """Whether `prose` has words, and not a letter of the language."""
     shape = "".join(_shape(_words(line), scripts_of(language)) for line in _lines(prose))
-    return "l" in shape and "o" not in shape
+    return ("l" in shape or "x" in shape) and "o" not in shape
 
 
 def _lines(prose: str) -> list[str]:
-    return [line.strip() for line in prose.splitlines() if line.strip() and not re.match(_TRAILER, line)]
+    lines = map(str.strip, unicodedata.normalize("NFC", prose).splitlines())
+    return [line for line in lines if line and not re.match(_TRAILER, line)]
 
 
 def _words(line: str) -> str:
-    return re.sub(_ADDRESS, " ", re.sub(CLOSING_REFERENCE, " ", line))
-
-
-def _without_symbols(line: str) -> str:
-    """A Greek letter alone is a symbol, as in `5 μs` or `Δt`, and `ツ` is a face."""
-    return re.sub(r"(?<![Ͱ-Ͽἀ-῿])[Α-ω](?![Ͱ-Ͽἀ-῿])|\(ツ\)", "", _words(line))
+    for not_a_word in (CLOSING_REFERENCE, _ADDRESS, _SYMBOL):
+        line = re.sub(not_a_word, " ", line)
+    return line
 
 
 def _shape(text: str, scripts: tuple[str, ...]) -> str:
-    text = unicodedata.normalize("NFC", text)
     return text.translate({ord(each): _letter_shape(each, scripts) for each in set(text) if each.isalpha()})
 
 

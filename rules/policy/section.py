@@ -1,5 +1,8 @@
 """What every part of the policy shares."""
 
+import ast
+import inspect
+from itertools import pairwise
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, model_validator
@@ -9,9 +12,23 @@ PresetValues = dict[Preset, dict[str, Any]]
 """For each preset, the keys of one section that differ from the model's defaults."""
 
 
+def _describe_keys(schema: dict[str, Any], model: type[BaseModel]) -> None:
+    """Puts each key's docstring in the JSON Schema.
+
+    pydantic's `use_attribute_docstrings` would read every section's source on import, a tenth of `prgate lint`'s time.
+    """
+    for section in reversed(model.__mro__[: model.__mro__.index(Section)]):
+        definition = ast.parse(inspect.getsource(section)).body[0]
+        for statements in pairwise(ast.iter_child_nodes(definition)):
+            match statements:
+                case ast.AnnAssign(target=ast.Name(id=key)), ast.Expr(value=ast.Constant(value=str(docstring))):
+                    name = model.model_fields[key].alias or key
+                    schema["properties"][name]["description"] = inspect.cleandoc(docstring)
+
+
 class Section(BaseModel):
     model_config = ConfigDict(
-        extra="forbid", frozen=True, str_strip_whitespace=True, use_attribute_docstrings=True, defer_build=True
+        extra="forbid", frozen=True, str_strip_whitespace=True, json_schema_extra=_describe_keys, defer_build=True
     )
 
     @model_validator(mode="before")
