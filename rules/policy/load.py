@@ -70,7 +70,7 @@ def _parse(text: bytes | str, source: str) -> tuple[yaml.Node | None, object]:
         problem = PolicyProblem(mark.line + 1 if mark else 1, f"this is not valid YAML: {error.problem}.")
     except yaml.reader.ReaderError as error:
         problem = PolicyProblem(1, f"the file is not plain UTF-8 text ({error.reason}). Save it as UTF-8.")
-    except (RecursionError, ValueError) as error:
+    except (RecursionError, ValueError, LookupError, AttributeError) as error:  # PyYAML lets these out for odd tags
         problem = PolicyProblem(1, f"this is not valid YAML: {error}.")
     raise InvalidPolicyError(source, problem)
 
