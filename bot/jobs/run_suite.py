@@ -61,4 +61,5 @@ def _run(hosted: Hosted, asked: SuiteRow) -> SuiteRun | None:
         scope=str(hosted.place.repository_id),
         mask=resources.secops.mask_for(change, Description()),
         still_needed=still_needed,
+        fresh=asked.fresh,
     )

@@ -19,7 +19,7 @@ def ask(session: Session, wanted: SuiteRow, waiter: str, job: str, *, since: int
     # A run that could not be made is told to those who waited for it, and is tried again for anyone else.
     spoilt = row.run and row.run.error and not session.get(WaitRow, (waiter, row.key))
     if spoilt or row.as_of < since:
-        row.run, row.as_of = None, wanted.as_of
+        row.run, row.fresh, row.as_of = None, row.as_of < since, wanted.as_of
     if row.run is None:
         row.commit, row.base, row.head = wanted.commit, wanted.base, wanted.head
         add_if_absent(session, WaitRow(waiter=waiter, key=row.key, job=job))

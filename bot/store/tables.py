@@ -176,6 +176,8 @@ class SuiteRow(SQLModel, table=True):
     """With `base`, the change that asked for the run, whose secrets are masked in its output."""
     as_of: int = big()
     """The newest event when it was asked for: a later recheck sets it aside."""
+    fresh: bool = False
+    """A recheck asked for it, so no kept set-up is used either."""
     run: SuiteRun | None = json_column(SuiteRun, default=None)
     used_at: float = Field(index=True)
 

@@ -47,6 +47,7 @@ def upgrade() -> None:
         sa.Column("base", sa.String(), nullable=False),
         sa.Column("head", sa.String(), nullable=False),
         sa.Column("as_of", sa.BigInteger(), nullable=False),
+        sa.Column("fresh", sa.Boolean(), nullable=False),
         sa.Column("run", sa.Text(), nullable=True),
         sa.Column("used_at", sa.Float(), nullable=False),
         sa.PrimaryKeyConstraint("key"),
