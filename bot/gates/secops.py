@@ -1,0 +1,208 @@
+"""The SecOps gate: runs the scanners side by side, and asks the rules what the change introduced."""
+
+import os
+import secrets
+import tempfile
+from collections.abc import Collection, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from functools import cache
+from pathlib import Path
+
+from bot import folders
+from bot.gates.secops_code import CodeScan, scan_code
+from bot.gates.secops_scanners import OptionalScanners
+from bot.gates.secops_secrets import ChangeSecrets, SecretScan
+from bot.gates.secops_settings import BaseSettings, DecisionRecords, base_settings
+from rules.change import Description
+from rules.policy.model import POLICY_PATH, Policy
+from rules.secops.allowlist import Allowlist
+from rules.secops.blind_spots import pointers, settings_edits, unscanned
+from rules.secops.code import code_findings
+from rules.secops.decisions import checklist
+from rules.secops.leaks import Leaks, Sighting
+from rules.verdict import ChecklistItem, Finding, Gate, Mask, Severity, Verdict, masked
+from scanners.blobs import BlobCache, BlobScanner, ScanError, SettingsError
+from scanners.git import history
+from scanners.git.change import Change
+from scanners.git.repository import GitError, Repository
+from scanners.sast import built_in
+from scanners.secrets.scanner import SecretScanError, SecretScanner
+from scanners.sightings import BuiltInSecrets
+
+
+class SecopsGate:
+    """Built once for each process, and safe to share between its threads."""
+
+    def __init__(
+        self, *, key: bytes, cache_folder: Path, semgrep_rules: tuple[str, ...] = (), external: bool = True
+    ) -> None:
+        self._key = key
+        self._semgrep_rules = semgrep_rules
+        self._external = external
+        self._scanner = SecretScanner(cache_folder)
+        self._cache = BlobCache()
+
+    @classmethod
+    def local(cls) -> "SecopsGate":
+        """The command line's gate. It reads the two scanner settings that the server does."""
+        folder = folders.cache_folder()
+        named = map(str.strip, os.environ.get("PRGATE_SEMGREP_RULES", "").split(","))
+        is_off = os.environ.get("PRGATE_EXTERNAL_SCANNERS", "").strip().lower() in ("0", "false", "no", "off")
+        return cls(
+            key=_local_key(folder), cache_folder=folder, semgrep_rules=tuple(filter(None, named)), external=not is_off
+        )
+
+    def warm(self) -> None:
+        self._scanner.warm()
+
+    def mask(self, text: str) -> str:
+        return self._scanner.mask(text)
+
+    def mask_for(self, change: Change, description: Description, policy: Policy | None = None) -> Mask:
+        """Masks by pattern, and by the values in this change. Given the policy, those that gitleaks finds too."""
+        if policy and policy.secops.enabled:
+            with suppress(ScanError, SecretScanError):  # `judge` reports it
+                gitleaks = self._optional(base_settings(change.repository, change.base, policy.secops)).gitleaks()
+                return self._scanner.masker(self._secrets_of(change, description, gitleaks).known())
+        return self._scanner.masker(self._secrets_of(change, description).known())
+
+    def secrets(
+        self, change: Change, description: Description, policy: Policy, waived: Collection[str] = ()
+    ) -> tuple[Finding, ...]:
+        """The built-in rules' secret findings, as `judge` gives them. Raises `SecretScanError`."""
+        found = self._secrets_of(change, description)
+        leaks = self._leaks(base_settings(change.repository, change.base, policy.secops))
+        findings = found.findings(leaks, waived)
+        return masked(findings, cache(self._scanner.masker(found.known()))) if findings else ()
+
+    def staged_secrets(self, repository: Repository, policy: Policy) -> tuple[Finding, ...]:
+        """The secrets that committing the index would add."""
+        head, files = history.staged(repository)
+        scan = self._secret_scan(repository)
+        found = scan.with_old_versions(files, scan.sightings([file.new for file in files]))
+        findings = self._leaks(base_settings(repository, head, policy.secops)).at_head(files, found)
+        return masked(tuple(findings), cache(self.mask))
+
+    def judge(self, change: Change, description: Description, policy: Policy, waived: Collection[str] = ()) -> Verdict:
+        """`waived` lets a secret that was waived as harmless stay waived once only the history holds it."""
+        try:
+            return self._judge(
+                change, description, base_settings(change.repository, change.base, policy.secops), waived
+            )
+        except (GitError, SecretScanError) as error:
+            return Verdict(Gate.SECOPS, error=str(error), retry=True)
+
+    def _judge(self, change: Change, description: Description, base: BaseSettings, waived: Collection[str]) -> Verdict:
+        edited = tuple(settings_edits(change.files, base.paths, self._key))
+        failures = _Failures(repairing=bool(edited) or any(POLICY_PATH in file.paths for file in change.files))
+        optional, gitleaks, semgrep = self._optional(base), [], []
+        with failures.kept():
+            base.allowlist()
+            gitleaks = optional.gitleaks()
+        with failures.kept():
+            semgrep = optional.semgrep()
+        found = self._secrets_of(change, description)
+        scans: list[CodeScan] = []
+        with ThreadPoolExecutor(thread_name_prefix="secops") as pool:
+            running = [
+                pool.submit(scan_code, scanner, self._cache, change, base.policy.exclude)
+                for scanner in (*built_in.SCANNERS, *semgrep)
+            ]
+            second_opinions = [pool.submit(found.scan.readings, scanner, found.blobs) for scanner in gitleaks]
+            found.known()
+            with failures.kept():
+                if [each.result() for each in second_opinions]:
+                    found = self._secrets_of(change, description, gitleaks)
+            for each in running:
+                with failures.kept():
+                    scans.append(each.result())
+        mask = cache(self._scanner.masker(found.known()))
+        leaked = found.findings(self._leaks(base), waived)
+        gaps = [*found.gaps(), *pointers(change.files), *(gap for scan in scans for gap in scan.gaps)]
+        findings = (
+            *leaked,
+            *code_findings([each for scan in scans for each in scan.introduced], leaked, base.policy, mask, self._key),
+            *unscanned(gaps, self._key),
+            *edited,
+        )
+        verdict = Verdict(
+            Gate.SECOPS,
+            tuple(sorted(findings, key=lambda each: list(Severity).index(each.severity))),
+            remarks=(*_what_ran(change, found, scans), *optional.skipped, *failures.remarks),
+            checklist=self._checklist(change, base),
+        )
+        return masked(failures.applied_to(verdict), mask)
+
+    def _optional(self, base: BaseSettings) -> OptionalScanners:
+        return OptionalScanners(base, self._external, self._semgrep_rules)
+
+    def _secret_scan(self, repository: Repository, others: Sequence[BlobScanner[Sighting]] = ()) -> SecretScan:
+        return SecretScan(self._cache, repository, (BuiltInSecrets(self._scanner), *others))
+
+    def _secrets_of(
+        self, change: Change, description: Description, others: Sequence[BlobScanner[Sighting]] = ()
+    ) -> ChangeSecrets:
+        return ChangeSecrets(self._secret_scan(change.repository, others), change, description)
+
+    def _leaks(self, base: BaseSettings) -> Leaks:
+        try:
+            allowlist = base.allowlist()
+        except SettingsError:  # `judge` reports it; until then nothing is allowed
+            allowlist = Allowlist()
+        return Leaks(base.policy, allowlist, self._key)
+
+    def _checklist(self, change: Change, base: BaseSettings) -> tuple[ChecklistItem, ...]:
+        readings = self._cache.scan(DecisionRecords(), change.repository, base.decision_blobs())
+        records = (record for reading in readings.values() for record in reading.found)
+        return checklist(records, [path for file in change.files for path in file.paths])
+
+
+@dataclass
+class _Failures:
+    """One scanner's failure makes the verdict an error, and leaves the other scanners' findings in it."""
+
+    repairing: bool
+    """Whether the change edits the settings. It could not mend broken ones if they kept it from being judged."""
+    errors: list[ScanError] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+
+    @contextmanager
+    def kept(self) -> Iterator[None]:
+        try:
+            yield
+        except SecretScanError as error:
+            self.errors.append(ScanError(str(error), retry=True))
+        except ScanError as error:
+            if self.repairing and isinstance(error, SettingsError) and not error.retry:
+                self.remarks.append(f"Skipped a scanner whose settings this change edits. {error}")
+            else:
+                self.errors.append(error)
+
+    def applied_to(self, verdict: Verdict) -> Verdict:
+        if not self.errors:
+            return verdict
+        return replace(verdict, error=" ".join(map(str, self.errors)), retry=any(each.retry for each in self.errors))
+
+
+def _what_ran(change: Change, found: ChangeSecrets, scans: Sequence[CodeScan]) -> Iterator[str]:
+    yield f"{_counted(len(change.files), 'changed file')}, in {_counted(len(change.commits), 'commit')}."
+    yield f"Scanned for secrets with {' and '.join(scanner.name for scanner in found.scan.scanners)}."
+    ran = [f"{scan.scanner} ({_counted(scan.files_read, 'file')})" for scan in scans]
+    if ran:
+        yield f"Scanned code with {', '.join(ran)}."
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _local_key(folder: Path) -> bytes:
+    path = folder / "finding-key"
+    if not path.exists():
+        # A link appears whole or not at all, so commands that start together agree on one key.
+        with tempfile.NamedTemporaryFile(dir=folder, buffering=0) as draft, suppress(FileExistsError):
+            draft.write(secrets.token_bytes(32))
+            path.hardlink_to(draft.name)
+    return path.read_bytes()

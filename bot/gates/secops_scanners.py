@@ -1,0 +1,49 @@
+"""Decides which of the scanners that prgate does not bring along will run."""
+
+from dataclasses import dataclass, field
+
+from bot.gates.secops_settings import BaseSettings
+from rules.secops.leaks import Sighting
+from rules.secops.weakness import Weakness
+from scanners.blobs import BlobScanner, ScanError
+from scanners.sast.semgrep import Semgrep, semgrep_installed
+from scanners.sast.semgrep_rules import load_rules
+from scanners.secrets.gitleaks import gitleaks_installed
+from scanners.sightings import Gitleaks
+
+
+@dataclass
+class OptionalScanners:
+    base: BaseSettings
+    external: bool
+    operators_rules: tuple[str, ...]
+    skipped: list[str] = field(default_factory=list)
+    """A sentence for each scanner that was left out, with how to enable it."""
+
+    def gitleaks(self) -> list[BlobScanner[Sighting]]:
+        return [Gitleaks(self.base.gitleaks_toml)] if self._runs("gitleaks", gitleaks_installed()) else []
+
+    def semgrep(self) -> list[BlobScanner[Weakness]]:
+        if not self._runs("semgrep", semgrep_installed()):
+            return []
+        if rules := load_rules(self.operators_rules, self.base.semgrep_files()):
+            return [Semgrep(rules)]
+        self._skip("semgrep", "has no rules", "Name some in `secops.semgrep_rules` or PRGATE_SEMGREP_RULES.")
+        return []
+
+    def _runs(self, name: str, installed: bool) -> bool:
+        policy = self.base.policy
+        if name in policy.skip:
+            self._skip(name, "is listed in `secops.skip`", "Take it out of that list to enable it.")
+        elif not installed:
+            self._skip(name, "is not installed", "Put it on prgate's PATH to enable it.")
+        elif not self.external and name not in policy.require:
+            self._skip(name, "is turned off where prgate runs", "List it in `secops.require` to enable it.")
+        else:
+            return True
+        return False
+
+    def _skip(self, name: str, reason: str, cure: str) -> None:
+        if name in self.base.policy.require:
+            raise ScanError(f"`secops.require` names {name}, but it {reason}. {cure}")
+        self.skipped.append(f"Skipped {name}: it {reason}. {cure}")

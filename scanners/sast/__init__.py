@@ -1,0 +1,1 @@
+"""Finds weaknesses in code."""

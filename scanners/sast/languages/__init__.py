@@ -1,0 +1,1 @@
+"""prgate's own code rules, one file for each language."""

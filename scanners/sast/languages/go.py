@@ -1,0 +1,58 @@
+"""Go."""
+
+import re
+
+from ast_grep_py import SgNode
+
+from rules.secops import kinds
+from rules.secops.weakness import Confidence
+from scanners.sast.rule import Rule, Weight, always, built_sql, fed_from_outside, run_by_a_shell
+
+_CALL = "call_expression"
+_OWN_CHECK = re.compile(r"\bVerify(?:PeerCertificate|Connection)\s*[:=]")
+
+
+def _unless_checked_otherwise(setting: SgNode) -> Weight:
+    """Go's way to check a certificate by one's own rules is to skip the usual check and give a callback."""
+    scope = next((each for each in setting.ancestors() if each.kind() in ("literal_value", "block")), setting)
+    return Weight(Confidence.POSSIBLE if _OWN_CHECK.search(scope.text()) else Confidence.LIKELY)
+
+
+RULES = (
+    Rule(
+        kinds.SQL_INJECTION,
+        _CALL,
+        r"\.(?:(?:Query(?:Row)?x?|Exec|Prepare|Select|Get)(?:Context)?|Raw)\(",
+        built_sql,
+        needs=r"(?i)\b(?:select|insert|update|delete|drop|alter|where)\s",
+    ),
+    Rule(kinds.SHELL_INJECTION, _CALL, r"^exec\.Command(?:Context)?\(", run_by_a_shell),
+    Rule(
+        kinds.CODE_INJECTION,
+        _CALL,
+        r"^\w+\.(?:RunString|DoString|Eval)\(",
+        fed_from_outside,
+        needs="goja|gopher-lua|yaegi|/otto",
+    ),
+    Rule(
+        kinds.UNSAFE_DESERIALISATION,
+        _CALL,
+        r"^gob\.NewDecoder\((?:r|req|request)\.Body\)$",
+        always(Confidence.POSSIBLE),
+    ),
+    Rule(kinds.TLS_UNVERIFIED, "keyed_element", r"^InsecureSkipVerify\s*:\s*true", _unless_checked_otherwise),
+    # An assignment mostly stands under `if options.Insecure`, which leaves the choice to the user.
+    Rule(
+        kinds.TLS_UNVERIFIED, "assignment_statement", r"\.InsecureSkipVerify\s*=\s*true$", always(Confidence.POSSIBLE)
+    ),
+    Rule(kinds.HOST_KEY_UNVERIFIED, _CALL, r"^ssh\.InsecureIgnoreHostKey\(", always(Confidence.LIKELY)),
+    Rule(
+        kinds.OLD_PROTOCOL,
+        "keyed_element",
+        r"^MinVersion\s*:\s*tls\.Version(?:SSL30|TLS1[01])",
+        always(Confidence.POSSIBLE),
+    ),
+    Rule(kinds.WEAK_CIPHER, _CALL, r"^(?:des\.New(?:TripleDES)?Cipher|rc4\.NewCipher)\(", always(Confidence.LIKELY)),
+    Rule(kinds.WEAK_HASH, _CALL, r"^(?:md[45]|sha1)\.(?:New|Sum)\(", always(Confidence.POSSIBLE)),
+    Rule(kinds.WEAK_KEY, _CALL, r"^rsa\.GenerateKey\([\w.]+,\s*(?:512|768|1024)\)", always(Confidence.LIKELY)),
+)

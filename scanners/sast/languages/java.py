@@ -1,0 +1,91 @@
+"""Java."""
+
+from ast_grep_py import SgNode
+
+from rules.secops import kinds
+from rules.secops.weakness import Confidence
+from scanners.sast.rule import Rule, Weight, always, built_sql, fed_from_outside, injected, run_by_a_shell
+from scanners.sast.values import arguments
+
+_CALL = "method_invocation"
+_NEW = "object_creation_expression"
+_ONLY_COMMENTS = r"(?:\s|//[^\n]*\n|/\*[^*]*\*+(?:[^/*][^*]*\*+)*/)*"
+
+
+def _executed(call: SgNode) -> Weight | None:
+    """`Runtime.exec` splits one text into arguments, so a value in it can add more. A list is safe without a shell."""
+    given = arguments(call)
+    if not given or "array" in given[0].kind():
+        return run_by_a_shell(call)
+    is_built = given[0].kind() != "identifier"
+    weight = injected(confidence=Confidence.LIKELY if is_built else Confidence.POSSIBLE)(call)
+    return injected()(call) if weight and "+" in weight.sources and "[]" not in weight.sources else weight
+
+
+RULES = (
+    Rule(
+        kinds.SQL_INJECTION,
+        _CALL,
+        r"\.(?:execute(?:Query|Update)?|prepare(?:Statement|Call)|addBatch|create(?:Native|SQL)?Query|query(?:For\w+)?|rawQuery|execSQL|update)\(",
+        built_sql,
+        needs=r"(?i)\b(?:select|insert|update|delete|drop|alter|where)\s",
+    ),
+    Rule(kinds.SHELL_INJECTION, _CALL, r"^(?:Runtime\.getRuntime\(\)|runtime|rt)\s*\.exec\(", _executed),
+    Rule(kinds.SHELL_INJECTION, _NEW, r"^new\s+ProcessBuilder\(", run_by_a_shell),
+    Rule(
+        kinds.CODE_INJECTION,
+        _CALL,
+        r"^\w+\.(?:eval|evaluate|parseExpression)\(",
+        injected(),
+        needs="ScriptEngine|GroovyShell|SpelExpressionParser",
+    ),
+    Rule(kinds.UNSAFE_DESERIALISATION, _NEW, r"^new\s+(?:java\.io\.)?ObjectInputStream\(", fed_from_outside),
+    Rule(kinds.UNSAFE_DESERIALISATION, _NEW, r"^new\s+XMLDecoder\(", always(Confidence.LIKELY)),
+    Rule(kinds.UNSAFE_DESERIALISATION, _CALL, r"^\w+\.enableDefaultTyping\(", always(Confidence.LIKELY)),
+    Rule(
+        kinds.TLS_UNVERIFIED,
+        "method_declaration",
+        rf"\bvoid\s+checkServerTrusted\([^()]*\)[\w\s,.]*\{{{_ONLY_COMMENTS}\}}$",
+        always(Confidence.LIKELY),
+    ),
+    Rule(
+        kinds.TLS_UNVERIFIED,
+        "method_declaration",
+        r"\bboolean\s+verify\([^()]*SSLSession[^()]*\)\s*\{\s*return\s+true;\s*\}$",
+        always(Confidence.LIKELY),
+    ),
+    Rule(
+        kinds.TLS_UNVERIFIED,
+        "argument_list",
+        r"^\(\s*\(\w+,\s*\w+\)\s*->\s*true\s*\)$",
+        lambda given: (
+            Weight(Confidence.LIKELY) if (name := given.prev()) and name.text().endswith("ostnameVerifier") else None
+        ),
+        needs="ostnameVerifier",
+    ),
+    Rule(
+        kinds.TLS_UNVERIFIED,
+        "field_access",
+        r"^(?:NoopHostnameVerifier|TrustAllStrategy|InsecureTrustManagerFactory)\.INSTANCE$",
+        always(Confidence.LIKELY),
+    ),
+    Rule(
+        kinds.OLD_PROTOCOL,
+        _CALL,
+        r'^SSLContext\.getInstance\("(?:SSLv[23]|TLSv1|TLSv1\.1)"\)',
+        always(Confidence.POSSIBLE),
+    ),
+    # With no mode named, Java's providers choose ECB.
+    Rule(
+        kinds.WEAK_CIPHER,
+        _CALL,
+        r'^(?:javax\.crypto\.)?Cipher\.getInstance\(\s*"(?i:DES|RC[24]|ARCFOUR|Blowfish|AES(?:/ECB|"))',
+        always(Confidence.LIKELY),
+    ),
+    Rule(
+        kinds.WEAK_HASH,
+        _CALL,
+        r'^(?:java\.security\.)?MessageDigest\.getInstance\(\s*"(?i:MD[25]|SHA-?1?)"\s*\)$',
+        always(Confidence.POSSIBLE),
+    ),
+)

@@ -1,0 +1,90 @@
+"""What one of prgate's own code rules is made of, and the ways to weigh a match."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from ast_grep_py import SgNode
+
+from rules.secops.kinds import Kind
+from rules.secops.weakness import Confidence
+from scanners.sast.values import HOLE, Value, arguments, value_of
+
+_SQL = re.compile(
+    r"(?is)\bselect\s.{0,2000}?\bfrom\s|\binsert\s+(?:\w+\s+){0,2}into\s|\bupdate\s+\S+\s+set\s|\bdelete\s+from\s"
+    r"|\b(?:drop|alter|create|truncate)\s+(?:table|user|database)\s|\bwhere\s+[\w.]+\s*(?:=|like\b)"
+)
+_HOLE_FOR_A_VALUE = re.compile(rf"""(?i)(?:(?:[=<>]|\blike)\s*["']?%?|[\s(,]'%?|\bvalues\s*\(\s*(?=.\s*,)){HOLE}""")
+_SHELL = re.compile(r"""["'`](?:[\w/]*/)?(?:(?:ba|z|da)?sh|cmd(?:\.exe)?)["'`]\s*,\s*\[?\s*["'`](?:-l?c|/[cC])["'`]""")
+
+
+@dataclass(frozen=True)
+class Weight:
+    confidence: Confidence
+    sources: str = ""
+
+
+Weigh = Callable[[SgNode], Weight | None]
+"""None for a match that is harmless."""
+
+
+@dataclass(frozen=True)
+class Rule:
+    kind: Kind
+    node: str
+    """The kind of syntax node that it looks at."""
+    text: str
+    """A regular expression for the node's text. One with `^` matches where the node starts."""
+    weigh: Weigh
+    needs: str = ""
+    """A regular expression that the file must match too, such as an import."""
+
+
+def always(confidence: Confidence) -> Weigh:
+    return lambda _: Weight(confidence)
+
+
+def injected(position: int = 0, confidence: Confidence = Confidence.LIKELY) -> Weigh:
+    """For a call that runs its argument: a fault unless that is fixed text."""
+
+    def weigh(call: SgNode) -> Weight | None:
+        given = arguments(call)
+        if not -len(given) <= position < len(given):
+            return None
+        argument = given[position]
+        return _unless_fixed(value_of(argument.field("value") or argument), confidence)
+
+    return weigh
+
+
+def fed_from_outside(call: SgNode) -> Weight:
+    """For a call that is a fault only where its input is not trusted."""
+    return injected(confidence=Confidence.POSSIBLE)(call) or Weight(Confidence.POSSIBLE)
+
+
+def run_by_a_shell(call: SgNode) -> Weight | None:
+    """For a call that lists a program and its arguments: a fault where that is `sh -c` and text that is not fixed."""
+    listed = [
+        each
+        for part in arguments(call)
+        for each in ((part.field("value") or part).named_children() if "array" in part.kind() else [part])
+    ]
+    for shell, flag, script in zip(listed, listed[1:], listed[2:], strict=False):
+        if _SHELL.fullmatch(f"{shell.text()},{flag.text()}"):
+            return _unless_fixed(value_of(script), Confidence.LIKELY)
+    return None
+
+
+def built_sql(call: SgNode) -> Weight | None:
+    """A name spliced into a statement is usually the program's own, while a value belongs in a parameter."""
+    for argument in arguments(call)[:2]:
+        value = value_of(argument)
+        if not value.is_fixed and _SQL.search(value.text):
+            return _unless_fixed(
+                value, Confidence.LIKELY if _HOLE_FOR_A_VALUE.search(value.text) else Confidence.POSSIBLE
+            )
+    return None
+
+
+def _unless_fixed(value: Value, confidence: Confidence) -> Weight | None:
+    return None if value.is_fixed else Weight(Confidence.CERTAIN if value.from_outside else confidence, value.sources)

@@ -1,0 +1,207 @@
+"""Works out what text an expression makes, as far as one file shows. The same walk serves every language."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import count
+
+from ast_grep_py import SgNode
+
+HOLE = "\0"
+"""Stands in a value's text for a part that is only known at run time."""
+_FIXED = "k"
+_MAX_STEPS = 600
+_MAX_DEPTH = 40
+
+_STRINGS = {"string", "template_string", "interpreted_string_literal", "raw_string_literal", "string_literal"}
+_QUOTES = {"string_start", "string_end"}
+_INTERPOLATIONS = {"interpolation", "template_substitution"}
+_WRAPPERS = {"parenthesized_expression", "as_expression", "non_null_expression", "expression_list", "await_expression"}
+_JOINED = {"concatenated_string", "tuple", "list", "array"}
+_BINARY = {"binary_operator", "binary_expression", "boolean_operator"}
+_CHOICES = {"conditional_expression", "ternary_expression"}
+_CALLS = {"call", "call_expression", "method_invocation"}
+_ASSIGNMENTS = {
+    "assignment", "augmented_assignment", "assignment_expression", "augmented_assignment_expression",
+    "variable_declarator", "short_var_declaration", "assignment_statement", "var_spec", "const_spec",
+}  # fmt: skip
+_FUNCTION = re.compile(r"function|method_de|func_literal|lambda|constructor_decl|^class_|decorated_definition")
+_STATEMENT = re.compile(r"^(?:expression|export)_statement$|_declaration$")
+_LITERAL = re.compile(r"^(?:integer|float|number|true|false|none|null|nil|regex)$|(?:int|integer|null)_literal$")
+_CONSTANT = re.compile(r"(?:\w+\.)*(?:_?[A-Z][A-Z\d_]+|__\w+__)|sys\.executable|process\.execPath")
+_MADE_HARMLESS = re.compile(
+    r"(?i)(?:^|\.)(?:int|float|len|number|parse(?:int|float|long)|itoa|format(?:int|uint))$|quote|escape|saniti[sz]e"
+    r"|placeholder|^shlex\.join$"
+)
+_FORMATS_ITS_FIRST_ARGUMENT = re.compile(r"(?:fmt\.Sprintf|String\.format|util\.format)$")
+_KEEPS_ITS_TEXT = re.compile(r"(?:^|\.)(?:text|dedent|str|String)$")
+_PLACEHOLDER = re.compile(r"%%|%(?:\(\w+\)|\[\d\]|\d\$)?[-+0#]?\d*(?:\.\d+)?([a-zA-Z])")
+_FIELD = re.compile(r"\{\{|\{(\w*)[^{}]{0,40}\}")
+_FROM_OUTSIDE = re.compile(
+    r"\b(?:req|request|ctx\.request)\.(?:query|body|params|args|form|values|data|json|headers|cookies|files|GET|POST"
+    r"|get_json|get_data|getParameter|getHeader|getInputStream)|\b(?:r|req)\.(?:URL\.Query|(?:Post)?FormValue|PathValue)"
+    r"|\bc\.(?:Query|Param|PostForm)\(|(?<![\w.])input\(|(?i:\b(?:user_?input|untrusted))|\blocation\.(?:hash|search)"
+)
+
+
+@dataclass(frozen=True)
+class Value:
+    text: str
+    sources: str
+    """The assignments that were followed."""
+    from_outside: bool
+    """Whether a part of it plainly comes from a request or a user."""
+
+    @property
+    def is_fixed(self) -> bool:
+        return HOLE not in self.text
+
+
+def value_of(expression: SgNode) -> Value:
+    walk = _Walk()
+    text = walk.text(expression, 0)
+    return Value(text, "\n".join(walk.sources), walk.from_outside)
+
+
+def arguments(call: SgNode) -> list[SgNode]:
+    """Empty for a tagged template, whose tag decides what becomes of its values."""
+    listed = call.field("arguments")
+    return _parts(listed) if listed and listed.kind() not in _STRINGS else []
+
+
+def _parts(node: SgNode) -> list[SgNode]:
+    return [child for child in node.named_children() if "comment" not in child.kind()]
+
+
+class _Walk:
+    """Whatever it cannot follow, or has no steps left for, is a hole."""
+
+    def __init__(self) -> None:
+        self.sources: list[str] = []
+        self.from_outside = False
+        self._steps = count()
+
+    def text(self, node: SgNode | None, depth: int) -> str:
+        if node is None or depth > _MAX_DEPTH or next(self._steps) > _MAX_STEPS:
+            return HOLE
+        kind = node.kind()
+        if kind in _STRINGS:
+            return "".join(self._piece(part, depth) for part in node.named_children())
+        if kind in _BINARY:
+            return self._binary(node, depth + 1)
+        if kind in _CALLS:
+            return self._call(node, depth + 1)
+        if parts := _parts_that_make_it(node):
+            return ("" if kind == "concatenated_string" else " ").join(self.text(part, depth + 1) for part in parts)
+        if _LITERAL.search(kind) or _CONSTANT.fullmatch(node.text()):
+            return _FIXED
+        return self._variable(node, depth + 1) if kind == "identifier" else self._unknown(node)
+
+    def _piece(self, part: SgNode, depth: int) -> str:
+        if part.kind() in _INTERPOLATIONS:
+            return self.text(next(iter(_parts(part)), None), depth + 1)
+        return "" if part.kind() in _QUOTES else re.sub(r"\\[nt]", " ", part.text()).replace("\\", "")
+
+    def _binary(self, node: SgNode, depth: int) -> str:
+        # A long sum leans left, so a loop walks it where recursion would run out of depth.
+        terms: list[SgNode | None] = []
+        while node.kind() in _BINARY and _field_text(node, "operator") == "+" and (left := node.field("left")):
+            terms.append(node.field("right"))
+            node = left
+        if terms:
+            return "".join(self.text(term, depth) for term in reversed([*terms, node]))
+        left_text, right = self.text(node.field("left"), depth), node.field("right")
+        if _field_text(node, "operator") == "%" and right:
+            return self._filled(left_text, _parts(right) if right.kind() == "tuple" else [right], depth)
+        return f"{left_text} {self.text(right, depth)}"
+
+    def _call(self, node: SgNode, depth: int) -> str:
+        function = node.field("function") or node
+        receiver, given = function.field("object"), arguments(node)
+        name = function.text() if function is not node else f"{_field_text(node, 'object')}.{_field_text(node, 'name')}"
+        if _MADE_HARMLESS.search(name.rpartition(")")[2][-60:]):
+            return _FIXED
+        if given and _FORMATS_ITS_FIRST_ARGUMENT.search(name):
+            return self._filled(self.text(given[0], depth), given[1:], depth)
+        if receiver and name.endswith(".formatted"):
+            return self._filled(self.text(receiver, depth), given, depth)
+        if receiver and name.endswith(".format"):
+            return self._formatted(self.text(receiver, depth), given, depth)
+        if len(given) == 1 and _KEEPS_ITS_TEXT.search(name):
+            return self.text(given[0], depth)
+        if receiver and name.endswith((".strip", ".trim", ".toString")):
+            return self.text(receiver, depth)
+        return self._unknown(node)
+
+    def _filled(self, template: str, given: list[SgNode], depth: int) -> str:
+        """As printf does it. A number cannot carry an injection."""
+        values = iter(given)
+
+        def fill(placeholder: re.Match[str]) -> str:
+            if not placeholder[1]:
+                return "%"
+            value = next(values, None)
+            return _FIXED if placeholder[1] in "dfi" else self.text(value, depth)
+
+        return _PLACEHOLDER.sub(fill, template)
+
+    def _formatted(self, template: str, given: list[SgNode], depth: int) -> str:
+        """As Python's `str.format` does it."""
+        values = {_field_text(each, "name") or str(at): each.field("value") or each for at, each in enumerate(given)}
+        unnamed = map(str, count())
+        return _FIELD.sub(
+            lambda field: "{" if field[1] is None else self.text(values.get(field[1] or next(unnamed)), depth), template
+        )
+
+    def _variable(self, use: SgNode, depth: int) -> str:
+        texts = []
+        for assignment, always_runs in self._assignments_before(use):
+            self.sources.append(assignment.text())
+            texts.append(self.text(assignment.field("right") or assignment.field("value"), depth))
+            if always_runs and _field_text(assignment, "operator") in ("", "="):
+                return "".join(reversed(texts))
+        return self._unknown(use) + "".join(reversed(texts))
+
+    def _assignments_before(self, use: SgNode) -> Iterator[tuple[SgNode, bool]]:
+        """The assignments to a variable that can come before its use, latest first."""
+        name = use.text()
+        for enclosing in (use, *use.ancestors()):
+            if _FUNCTION.search(enclosing.kind()) and _takes(enclosing, name):
+                return
+            earlier = enclosing.prev()
+            while earlier and next(self._steps) <= _MAX_STEPS:
+                yield from self._assignments_in(earlier, name, always_runs=True)
+                earlier = earlier.prev()
+
+    def _assignments_in(self, node: SgNode, name: str, *, always_runs: bool) -> Iterator[tuple[SgNode, bool]]:
+        kind = node.kind()
+        if _FUNCTION.search(kind) or name not in node.text() or next(self._steps) > _MAX_STEPS:
+            return
+        if kind in _ASSIGNMENTS:
+            if (_field_text(node, "left") or _field_text(node, "name")) == name and len(_parts(node)) > 1:
+                yield node, always_runs
+            return
+        for part in reversed(node.named_children()):
+            yield from self._assignments_in(part, name, always_runs=always_runs and bool(_STATEMENT.search(kind)))
+
+    def _unknown(self, node: SgNode) -> str:
+        self.from_outside |= bool(_FROM_OUTSIDE.search(node.text()))
+        return HOLE
+
+
+def _parts_that_make_it(node: SgNode) -> list[SgNode]:
+    kind = node.kind()
+    if kind in _CHOICES:
+        # Python writes the condition second, and the other languages first.
+        condition = 1 if kind == "conditional_expression" else 0
+        return [part for at, part in enumerate(_parts(node)) if at != condition]
+    return _parts(node) if kind in _JOINED else _parts(node)[:1] if kind in _WRAPPERS else []
+
+
+def _takes(function: SgNode, name: str) -> bool:
+    return name in re.findall(r"[\w$]+", _field_text(function, "parameters") or _field_text(function, "parameter"))
+
+
+def _field_text(node: SgNode, name: str) -> str:
+    field = node.field(name)
+    return field.text() if field else ""

@@ -1,0 +1,121 @@
+"""zizmor, for GitHub Actions' workflows and actions."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from pydantic import AliasPath, BaseModel, ConfigDict, Field, TypeAdapter
+
+from rules.change import Blob
+from rules.secops.blind_spots import Gap
+from rules.secops.kinds import Kind
+from rules.secops.weakness import Confidence, Weakness
+from scanners.blobs import File, Reading, ScanError
+from scanners.sast.program import bundled, folder_of, run
+from scanners.sast.source import Source, read_sources, reading
+
+_WORKFLOW = re.compile(r"\.github/workflows/[^/]+\.ya?ml")
+_ACTION = re.compile(r"(?:.*/)?action\.ya?ml", re.DOTALL)
+_COMPLETED = re.compile(r"completed (?:\./)?(\S+)")
+# zizmor is as sure of `github.ref_name` and of inputs, which only people with write access choose.
+_WRITTEN_BY_ANYONE = re.compile(
+    r"github\.head_ref|github\.event\b.*\b(?:title|body|message|name|email|label|ref|head_branch|page_name)\b"
+    r"|toJSON\(\s*github(?:\.event)?\s*\)",
+    re.IGNORECASE,
+)
+_CHOSEN_BY_A_MAINTAINER = re.compile(r"github\.event\.(?:inputs|release|repository|ref|pull_request\.base)\b")
+_ADVICE = {
+    "template-injection": (94, "Put the value in `env:`, and use the variable, in quotes, in the script."),
+    "dangerous-triggers": (829, "Use `pull_request`, or make sure that the job runs nothing from the pull request."),
+    "unpinned-uses": (829, "Name the action by a full commit id."),
+    "excessive-permissions": (250, "List under `permissions:` only what each job needs."),
+    "artipacked": (200, "Set `persist-credentials: false` on the checkout."),
+    "insecure-commands": (77, "Remove `ACTIONS_ALLOW_UNSECURE_COMMANDS`, and write to `$GITHUB_ENV` instead."),
+    "github-env": (94, "Pass the value on through `$GITHUB_OUTPUT`."),
+}
+# It lets zizmor finish where every real file is invalid, and it has to be reported, or zizmor read nothing.
+_CANARY = ".github/workflows/canary.yml"
+_CANARY_TEXT = "on: push\njobs:\n  a:\n    runs-on: a\n    steps:\n      - run: a\n"
+
+
+class _Location(BaseModel):
+    model_config = ConfigDict(defer_build=True)
+    role: str = Field(validation_alias=AliasPath("symbolic", "kind"))
+    path: str = Field(validation_alias=AliasPath("symbolic", "key", "Local", "verbatim_path"))
+    annotation: str = Field(validation_alias=AliasPath("symbolic", "annotation"))
+    row: int = Field(validation_alias=AliasPath("concrete", "location", "start_point", "row"))
+    last_row: int = Field(validation_alias=AliasPath("concrete", "location", "end_point", "row"))
+    start: int = Field(validation_alias=AliasPath("concrete", "location", "offset_span", "start"))
+    end: int = Field(validation_alias=AliasPath("concrete", "location", "offset_span", "end"))
+
+
+class _Audit(BaseModel):
+    model_config = ConfigDict(defer_build=True)
+    ident: str
+    desc: str
+    url: str
+    confidence: str = Field(validation_alias=AliasPath("determinations", "confidence"))
+    severity: str = Field(validation_alias=AliasPath("determinations", "severity"))
+    locations: list[_Location]
+
+    @property
+    def place(self) -> _Location:
+        return next((each for each in self.locations if each.role == "Primary"), self.locations[0])
+
+
+class Zizmor:
+    name = "zizmor"
+
+    def view(self, blob: Blob) -> str | None:
+        return None if blob.is_link else _usual_name(blob.path)
+
+    def read(self, files: Sequence[File]) -> list[Reading[Weakness]]:
+        return read_sources(files, self._read)
+
+    def _read(self, sources: list[Source]) -> Iterator[Reading[Weakness]]:
+        named = {f"{number}/{_usual_name(source.path)}": source for number, source in enumerate(sources)}
+        texts = {name: source.text for name, source in named.items()} | {_CANARY: _CANARY_TEXT}
+        command = [
+            bundled("zizmor"), "--offline", "--no-config", "--no-ignores", "--no-exit-codes", "--no-progress",
+            "--color=never", "--format=json-v1", "--", *texts,
+        ]  # fmt: skip
+        with folder_of(texts) as folder:
+            output = run(command, folder)
+        by_file: dict[str, list[_Audit]] = {name: [] for name in texts}
+        for audit in output.report(TypeAdapter(list[_Audit])):
+            by_file[audit.place.path].append(audit)
+        completed = set(_COMPLETED.findall(output.stderr))
+        if _CANARY not in completed:
+            raise ScanError("zizmor ended without reading the files.", retry=True)
+        invalid = Gap("zizmor cannot read it as a workflow or an action")
+        for name, source in named.items():
+            weaknesses = (self._weakness(source, audit) for audit in by_file[name])
+            yield reading(weaknesses, None if name in completed else invalid)
+
+    def _weakness(self, source: Source, audit: _Audit) -> Weakness:
+        place = audit.place
+        cwe, fix = _ADVICE.get(audit.ident, (None, f"Follow the advice at {audit.url}."))
+        kind = Kind(
+            f"workflow-{audit.ident}", cwe, f"{audit.desc[:1].upper()}{audit.desc[1:]}: {place.annotation}", fix
+        )
+        code = source.encoded[place.start : place.end].decode(errors="replace")
+        confidence = _confidence(audit, code)
+        if audit.ident == "unpinned-uses":
+            # Moving from one tag to the next leaves an action no less pinned.
+            code = code.partition("@")[0]
+        elif confidence is not Confidence.POSSIBLE:
+            code = "\n".join(source.lines[place.row : place.last_row + 1]).partition(" # ")[0].strip()
+        return source.weakness(kind, confidence, self.name, (place.row + 1, place.last_row + 1), code)
+
+
+def _usual_name(path: str) -> str | None:
+    """zizmor tells a file's type by its name."""
+    return ".github/workflows/a.yml" if _WORKFLOW.fullmatch(path) else "action.yml" if _ACTION.fullmatch(path) else None
+
+
+def _confidence(audit: _Audit, code: str) -> Confidence:
+    """Only what lets a stranger run code blocks. The other audits are hardening that most workflows lack."""
+    if audit.ident == "template-injection":
+        is_open = bool(_WRITTEN_BY_ANYONE.search(code)) and not _CHOSEN_BY_A_MAINTAINER.search(code)
+    else:
+        is_open = audit.ident == "insecure-commands"
+    return Confidence.CERTAIN if is_open and audit.confidence == audit.severity == "High" else Confidence.POSSIBLE
