@@ -1,6 +1,7 @@
 """HTTP to GitHub: one request, its errors, redirects and pages. Nothing here sleeps or retries a failure."""
 
 import functools
+import os
 import time
 import urllib.request
 from collections.abc import Iterator, Mapping
@@ -73,7 +74,7 @@ class Connection:
             base_url=str(self._base),
             user_agent="prgate",
             timeout=TIMEOUT,
-            transport=_transport(*_origin(self._base)),
+            transport=_SharedTransport(),
             follow_redirects=False,  # httpx would turn a redirected POST into a GET, and report success
             auto_retry=False,  # it would repeat creates, and sleep through a rate limit
             http_cache=False,
@@ -151,22 +152,23 @@ class Connection:
         raise error  # outside the handlers, so that it keeps no reference to the request and its token
 
 
-class _KeptTransport(httpx.HTTPTransport):
-    """githubkit opens and closes a client for each call; the connections outlive it."""
+class _SharedTransport(httpx.BaseTransport):
+    """githubkit opens and closes a client for each call; the connections belong to the process."""
 
-    def close(self) -> None:
-        pass
-
-    def __exit__(self, *_: object) -> None:
-        pass
+    def handle_request(self, request: httpx.Request) -> httpx.Response:
+        return _pool(*_origin(request.url)).handle_request(request)
 
 
 @functools.lru_cache(maxsize=64)
-def _transport(scheme: str, host: str, port: int | None) -> httpx.HTTPTransport:
+def _pool(scheme: str, host: str, port: int | None) -> httpx.HTTPTransport:
     # httpx reads the proxy variables only when it makes the transport itself.
     proxy = None if urllib.request.proxy_bypass(host) else urllib.request.getproxies().get(scheme)
     limits = httpx.Limits(max_connections=100, max_keepalive_connections=32, keepalive_expiry=30)
-    return _KeptTransport(proxy=proxy, limits=limits)
+    return httpx.HTTPTransport(proxy=proxy, limits=limits)
+
+
+# A forked worker that shared its parent's sockets would read answers meant for another.
+os.register_at_fork(after_in_child=_pool.cache_clear)
 
 
 def _origin(url: httpx.URL) -> tuple[str, str, int | None]:
@@ -217,7 +219,7 @@ def _fetch_signed(url: httpx.URL, limit: int) -> bytes:
     request = httpx.Request("GET", url, extensions={"timeout": TIMEOUT.as_dict()})
     content = bytearray()
     try:
-        response = _transport(*_origin(url)).handle_request(request)
+        response = _SharedTransport().handle_request(request)
         try:
             if response.status_code != HTTPStatus.OK:  # the address lasts a minute; asking again gives a new one
                 raise GitHubError(None, f"{url.host} answered {response.status_code} to a download")

@@ -72,8 +72,10 @@ class RepositoryClient:
     def branch_head(self, branch: str) -> str | None:
         try:
             return self._get(_Ref, f"git/ref/heads/{segments(branch)}").sha
-        except NotFoundError:
-            return None
+        except GitHubError as error:
+            if error.status in (HTTPStatus.NOT_FOUND, HTTPStatus.CONFLICT):  # the latter: an empty repository
+                return None
+            raise
 
     def file(self, path: str) -> bytes | None:
         """A file of up to 1 MB on the default branch. None if there is none, or no such repository to be seen."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from bot.demo.github.accounts import DEFAULT_USER, Account
+from bot.demo.github.accounts import Account
 from bot.demo.github.records import Json, atomic, invalid, new_id, now
 
 if TYPE_CHECKING:

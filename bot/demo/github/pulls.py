@@ -23,6 +23,8 @@ class Pull(Issue):
     key = "pull_request"
     permission = "pull_requests"
     page = "pull"
+    head_sha: str
+    base_sha: str
 
     def __init__(
         self,

@@ -3,8 +3,8 @@
 from flask import Blueprint, Response, request
 
 from bot.demo.github.records import RefusedError, found
-from bot.demo.github.routes.codes import Codes
 from bot.demo.github.routes.call import caller, github, page, repository_for
+from bot.demo.github.routes.codes import Codes
 from bot.demo.github.workflows import Artifact, WorkflowRun
 
 routes = Blueprint("actions", __name__)

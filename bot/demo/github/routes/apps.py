@@ -19,7 +19,7 @@ routes = Blueprint("apps", __name__)
 class Narrowing(Body):
     repositories: list[str] = Field(default=[], max_length=500)
     repository_ids: list[int] = Field(default=[], max_length=500)
-    permissions: dict[str, str] = {}
+    permissions: dict[str, str] = Field(default={})
 
 
 @routes.get("/app")

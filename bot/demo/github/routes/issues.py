@@ -30,7 +30,7 @@ _MOMENT = TypeAdapter(datetime)
 class NewIssue(Body):
     title: str
     body: str | None = None
-    labels: list[str] = []
+    labels: list[str] = Field(default=[])
 
 
 class Labels(Body):

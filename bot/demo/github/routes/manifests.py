@@ -34,8 +34,8 @@ class Manifest(Body):
     setup_url: str | None = None
     setup_on_update: bool = False
     public: bool = False
-    default_events: list[str] = []
-    default_permissions: dict[str, Literal["read", "write"]] = {}
+    default_events: list[str] = Field(default=[])
+    default_permissions: dict[str, Literal["read", "write"]] = Field(default={})
     request_oauth_on_install: bool = False
 
 
