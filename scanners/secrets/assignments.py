@@ -28,6 +28,8 @@ _PARTS = {
     b"type": rb"(?:[ ]?:[ ]?[&\w][\w.\[\]<>|?'& ]{0,30}?|[ ](?:string|As[ ]String)|\[\d{0,4}\])?",
     b"gap": rb"[ \t]{0,80}+",
     b"break": rb"\s{0,120}+",
+    # A quoted name that opens the next line is another key, and no value.
+    b"wrap": rb"""(?!\r?\n\s{0,120}["'][\w.-]{1,80}["']:)\s{0,120}+(?:\(\s{1,120}+)?""",
 }
 
 
@@ -55,7 +57,7 @@ _FORMS = (
         ["']?(?:[vV]alue|default)["']?%(gap)s[:=]%(gap)s(?:%(quoted)s|%(bare)s)"""
     ),
     # password: str = "v", also where a formatter moved the value to the next line
-    _form(rb"%(close)s%(type)s%(gap)s(?:[:?]?=|=>|:|<-|={2,3})%(break)s(?:\(\s%(break)s)?%(quoted)s(?![ ]?:)"),
+    _form(rb"%(close)s%(type)s%(gap)s(?:[:?]?=|=>|:\*{0,2}|<-|={2,3})%(wrap)s%(quoted)s"),
     # setPassword("v"), env.TOKEN || "v"
     _form(rb"\(%(quoted)s\)", name=rb"(?:\.|set|[wW]ith)\w*$"),
     _form(rb"%(close)s\)?[ ](?:\|\||\?\?|\?:|or)%(break)s%(quoted)s"),
@@ -63,12 +65,13 @@ _FORMS = (
     _form(rb"""["'],%(break)s%(quoted)s,?%(break)s\)""", name=rb"""(?:[\w>]\(\s*|\(\w+, )["'][\w.:-]+$"""),
     # PASSWORD=v, password: v, ${PASSWORD:-v}, and a YAML block
     _form(rb"%(close)s%(gap)s(?::-|[:?]?=|:(?:\*\*|[ ][|>]-?\r?\n%(break)s)?)%(gap)s%(bare)s"),
-    # ENV TOKEN v, --password v, #define KEY "v", PASSWORD 'v' in SQL, and settings files with no separator
+    # ENV TOKEN v, #define KEY "v", PASSWORD 'v' in SQL, settings files with no separator, and --password v
     _form(
         rb"[ \t]%(gap)s(?:%(quoted)s|%(bare)s(?=%(gap)s(?:[\r\n\\#-]|$)))",
-        name=rb"""(?:(?:^|\n)[ \t]*|\s--|[\s"'$@](?:ENV|ARG|setenv|set|login \S+) +|^ENV |#define +|\n@)[\w.-]+$"""
+        name=rb"""(?:(?:^|\n)[ \t]*|[\s"'$@](?:ENV|ARG|setenv|set|login \S+) +|^ENV |#define +|\n@)[\w.-]+$"""
         rb"|(?i:(?:with|login|encrypted|(?:user|role) \S+) password)$",
     ),
+    _form(rb"[ ]%(gap)s(?!-)(?:%(quoted)s|%(bare)s)", name=rb"""[\s"']--[\w-]+$"""),
     # "the password is v"
     _form(rb"[ ]is:?[ ](?:%(quoted)s|%(bare)s)", name=rb"(?i:password|token|key|secret)$"),
 )

@@ -39,6 +39,7 @@ _FORMS = tuple(
         _Form(*_PASSWORD, rb"""mysql\w{0,8} [^\n]{0,200}?(?<= )-p["']?([^\s"']{6,256})"""),
         _Form(*_PASSWORD, rb"""sshpass -p ?["']?([^\s"']{6,256})"""),
         _Form(*_PASSWORD, rb"""docker login [^\n]{0,200}?(?<= )-p ["']?([^\s"']{6,256})"""),
+        _Form(*_PASSWORD, rb"""convertto-securestring (?:-string )?["']([^\s"']{6,256})["'] -asplaintext"""),
         _Form(*_PASSWORD, rb"identified (?:with \w{1,40} )?by '([^\s']{6,256})'"),
         _Form(*_PASSWORD, rb"""auth(?: ?= ?)?\(["'][^\s"']{1,100}["'], ?["']([^\s"']{6,256})["']\)"""),
         _Form(*_PASSWORD, rb"""credentials?\(["'][^\s"':]{1,100}["'], ?["']([^\s"']{6,256})["']\)"""),
@@ -53,7 +54,8 @@ _KEY_BLOCK = re.compile(
     rb"-----BEGIN[ A-Z\d]{0,40} PRIVATE KEY(?: BLOCK)?-----((?:[^-]|-(?!----)){0,16000}+)(?:-----END[ A-Z\d]+-----)?"
 )
 _KEY_OPENING = re.compile(
-    rb"""(?:(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]*+|\\+[nr]|&#\w+;|<br ?/?>|[\s"'`+,\\#>*.]|//)*+[A-Za-z\d+/]{40}"""
+    rb"""(?:(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]*+|\\+[nr]|&#\w+;|<br ?/?>|[\s"'`+,\\#>*.]|//)*+"""
+    rb"[A-Za-z\d+/]{40}"
 )
 _KEY_LINE = re.compile(rb"[A-Za-z\d+/]{40,}={0,2}")
 _PUTTY_KEY = re.compile(rb"Private-Lines: \d+\s+((?:[A-Za-z\d+/=]{20,80}\s+){1,200})Private-MAC")

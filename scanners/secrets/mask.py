@@ -14,7 +14,7 @@ MASKED = "[masked]"
 _FRAGMENT = 12
 """A part of a secret is masked wherever it stands if it is this long, and beside an ellipsis if it is shorter."""
 _SHORTEST = 4
-_GRAM = 8
+_GRAM = 6
 _ELLIPSIS = re.compile(rb"\.\.\.+|\xe2\x80\xa6")
 _ARMOUR = re.compile(r"-----[A-Z\d ]+-----")
 
@@ -31,7 +31,8 @@ class Mask:
     def __call__(self, text: str) -> str:
         data = text.encode(errors="surrogatepass")
         spans = [*self._known.spans(data), *_Spellings(self._find(data)).spans(data)]
-        kept, position = [], 0
+        kept: list[bytes] = []
+        position = 0
         for start, end in sorted(spans):
             if start > position or not kept:
                 kept.append(data[position:start])
@@ -47,8 +48,8 @@ class _Spellings:
         written = {spelling for secret in secrets for spelling in secret.spellings}
         spellings = {form.encode(errors="replace") for spelling in written for form in _printed(spelling)}
         self._grams = {each[at : at + _GRAM] for each in spellings for at in range(len(each) - _GRAM + 1)}
-        self._heads = {each[:size] for each in spellings for size in range(_SHORTEST, _FRAGMENT)}
-        self._tails = {each[-size:] for each in spellings for size in range(_SHORTEST, _FRAGMENT)}
+        self._heads = {each[:size] for each in spellings for size in range(_SHORTEST, _GRAM)}
+        self._tails = {each[-size:] for each in spellings for size in range(_SHORTEST, _GRAM)}
         short = sorted((each for each in spellings if len(each) < _FRAGMENT), key=len, reverse=True)
         self._short = re.compile(b"|".join(map(re.escape, short))) if short else None
 
@@ -66,21 +67,29 @@ class _Spellings:
         # With this step, one probe falls wholly inside every fragment that is long enough.
         for probe in range(0, len(data), _FRAGMENT - _GRAM + 1):
             if data[probe : probe + _GRAM] in grams and probe + _GRAM > end:
-                start, end = probe, probe + _GRAM
-                while start and data[start - 1 : start - 1 + _GRAM] in grams:
-                    start -= 1
-                while data[end + 1 - _GRAM : end + 1] in grams:
-                    end += 1
+                start, end = self._grown(data, probe)
                 if end - start >= _FRAGMENT:
                     yield start, end
+
+    def _grown(self, data: bytes, start: int) -> _Span:
+        """The whole fragment around the gram at `start`."""
+        end = start + _GRAM
+        while start and data[start - 1 : start - 1 + _GRAM] in self._grams:
+            start -= 1
+        while data[end + 1 - _GRAM : end + 1] in self._grams:
+            end += 1
+        return start, end
 
     def _abbreviated(self, data: bytes) -> Iterator[_Span]:
         for ellipsis in _ELLIPSIS.finditer(data):
             start, end = ellipsis.span()
-            for size in range(_SHORTEST, _FRAGMENT):
+            for probe in (max(0, start - _GRAM), end):
+                if data[probe : probe + _GRAM] in self._grams:
+                    yield self._grown(data, probe)
+            for size in range(_SHORTEST, _GRAM):
                 if size <= start and data[start - size : start] in self._heads:
                     yield start - size, start
-                if data[end : end + size] in self._tails:
+                if len(tail := data[end : end + size]) == size and tail in self._tails:
                     yield end, end + size
 
 

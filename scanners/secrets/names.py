@@ -39,6 +39,7 @@ _NOT_SECRET = _one_of(
 _LOOKUP_KEYS = _one_of(
     "cache primary foreign partition sort row object index map unique gpg pgp host site translation message storage"
     " product project issue dedup routing lookup item entity node field column query group meta i search"
+    " state data config pref preference"
 )
 _DESCRIPTIONS = _one_of(
     "id ids name names type kind url uri path file dir ref arn label title hint prompt field param header prefix suffix"
@@ -58,7 +59,8 @@ def role_of(name: str) -> Role | None:
     if not words or not _NOT_SECRET.isdisjoint(own_words) or words[-1] in _DESCRIPTIONS:
         return None
     if role := _role_of_ending(words):
-        return role
+        # `WEATHER_KEY` is how settings name a service's key.
+        return Role.KEY if role is Role.VAGUE and name.isupper() and len(words) > 1 else role
     # `API_KEY_BILLING` holds a key, while `PASSWORD_RESET_VIEW` does not: only a random value tells them apart.
     opening = _role_of_ending(words[:-1]) if len(own_words) > 1 else None
     return Role.KEY if opening and opening is not Role.VAGUE and words[-2] != "auth" else None

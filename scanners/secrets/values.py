@@ -58,6 +58,7 @@ _UNUSABLE = re.compile(
 _ROLE_WORD = re.compile(r"(?i)p[a@][s$]{2}w[o0]?r?d|secret|token|(?<![a-z])(?:pass|pwd|key|admin|root|user)(?![a-z])")
 _EXPRESSION = re.compile(r"[$@:*&!]?[A-Za-z_][\w-]*(?:(?:\.|::|->|/)[A-Za-z_][\w-]*)+|/[\w./-]+|[\w.]+[(\[<].*")
 _CONSTANT = re.compile(r"[A-Z][A-Z\d]*(?:_[A-Z\d]+)+")
+_SLUG = re.compile(r"[a-z]+\d?[a-z]?(?:[_-](?:[a-z]+\d{0,3}[a-z]?|\d{1,8}))+")
 _PHRASE = re.compile(r"[A-Za-z]{3,}(?:-[A-Za-z]{3,}){3,}")
 
 
@@ -120,7 +121,7 @@ def is_generated(value: str, role: Role) -> bool:
         return False
     if role in (Role.KEY, Role.VAGUE) and re.search(r"[(){}\[\]<>,;?]", value):
         return False
-    if _CONSTANT.fullmatch(value) or (_EXPRESSION.fullmatch(value) and _mean_run(value) > 3):
+    if _CONSTANT.fullmatch(value) or _SLUG.fullmatch(value) or (_EXPRESSION.fullmatch(value) and _mean_run(value) > 3):
         return False
     # Without a digit, only frequent changes of case set it apart from a word of another language.
     return not is_wordy(value) and (any(map(str.isdigit, value)) or _mean_run(value) < 3.5)
