@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from scanners.secrets.hit import Hit
 from scanners.secrets.names import STEMS, Role, role_of
 from scanners.secrets.places import Place
+from scanners.secrets.readings import base64_text
 from scanners.secrets.values import Belief, belief_in
 
 _LABELS = {
@@ -77,6 +78,8 @@ _FORMS = (
 )
 _BARE_END = re.compile(rb"(?:;[A-Za-z][A-Za-z ]*(?:=.*)?|&(?:amp;)?[a-z_]+=.*|</.*|[;,.)\]}]+)$")
 _CODE_PUNCTUATION = re.compile(rb"[(){}\[\],?]|&&|\|\||^[!=]|=[^=]")
+_BASE64 = re.compile(rb"[A-Za-z\d+/]+={0,2}")
+_ONE_WORD = re.compile(rb"[\w!@#$%^&*.-]{5,}\n?")
 _COMMENT = re.compile(rb"(?:^|\s)(?:#|//|/\*|\*|--)\s")
 _PARAMETER = re.compile(rb"[;?&][\w -]+$")
 
@@ -103,7 +106,10 @@ def _judged(match: re.Match[bytes], role: Role, place: Place, line: bytes) -> It
         written = _BARE_END.sub(b"", written)
         if place.is_code and (_CODE_PUNCTUATION.search(written) or not _is_inside_text(line)):
             return
-    value, start = written.decode(errors="replace"), match.start(group)
+    # A Kubernetes secret holds base64, in which even "changeme" looks random.
+    decoded = base64_text(written) if len(written) % 4 == 0 and _BASE64.fullmatch(written) else b""
+    value = (decoded.strip() if _ONE_WORD.fullmatch(decoded) else written).decode(errors="replace")
+    start = match.start(group)
     if belief := belief_in(value, role, place):
         yield Hit(*_LABELS[role], value, start, start + len(written), confident=belief is Belief.CONFIDENT)
 

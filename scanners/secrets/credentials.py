@@ -31,6 +31,7 @@ _FORMS = tuple(
         _Form(*_URL, rb":(?:thin|oci):\w{1,60}/([^\s@]{6,256})@"),
         _Form(*_URL, rb""":([^\s:"'`]{6,256})@tcp\("""),
         _Form("url-password", "Token in a URL", Role.KEY, rb"://([\w-]{20,256})@(?![\w.-]{0,80}sentry)\w"),
+        _Form("url-password", "Token in a URL", Role.KEY, rb"\?key=([\w-]{24,256})"),
         _Form(*_HEADER, rb"bearer +([\w.~+/=-]{16,4096})"),
         _Form(
             *_HEADER, rb"""authorization[\\"'\]]{0,3} ?[:=,][ \\"'>]{0,5}(?:token|api-?key|bot) ([\w.+/=-]{16,512})"""
@@ -40,6 +41,8 @@ _FORMS = tuple(
         _Form(*_PASSWORD, rb"""sshpass -p ?["']?([^\s"']{6,256})"""),
         _Form(*_PASSWORD, rb"""docker login [^\n]{0,200}?(?<= )-p ["']?([^\s"']{6,256})"""),
         _Form(*_PASSWORD, rb"""convertto-securestring (?:-string )?["']([^\s"']{6,256})["'] -asplaintext"""),
+        _Form(*_PASSWORD, rb"""echo ["']?\w{1,32}:([^\s"']{6,256})["']? ?\| ?chpasswd"""),
+        _Form(*_PASSWORD, rb":5432:[\w*-]{1,63}:[\w*-]{1,63}:(\S{6,256})"),
         _Form(*_PASSWORD, rb"identified (?:with \w{1,40} )?by '([^\s']{6,256})'"),
         _Form(*_PASSWORD, rb"""auth(?: ?= ?)?\(["'][^\s"']{1,100}["'], ?["']([^\s"']{6,256})["']\)"""),
         _Form(*_PASSWORD, rb"""credentials?\(["'][^\s"':]{1,100}["'], ?["']([^\s"']{6,256})["']\)"""),

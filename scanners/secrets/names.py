@@ -39,7 +39,7 @@ _NOT_SECRET = _one_of(
 _LOOKUP_KEYS = _one_of(
     "cache primary foreign partition sort row object index map unique gpg pgp host site translation message storage"
     " product project issue dedup routing lookup item entity node field column query group meta i search"
-    " state data config pref preference"
+    " recv state data config pref preference"
 )
 _DESCRIPTIONS = _one_of(
     "id ids name names type kind url uri path file dir ref arn label title hint prompt field param header prefix suffix"

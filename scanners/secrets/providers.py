@@ -43,6 +43,12 @@ _SPELLINGS = {
 _SPACED_OUT = bytes.maketrans(b"<)]},&|*!?#", b" " * 11)
 # Kingfisher cannot turn a rule off. Its contextual rules take quadratic time where these repeat, so it never sees them.
 _CONTEXTUAL_TRIGGERS = (b"curl ", b"-----BEGIN", b"kind:", b"@")
+_FURTHER_FORMATS = {
+    "discord-webhook-url": re.compile(rb"discord(?:app)?\.com/api/webhooks/\d{17,20}/([\w-]{60,100})"),
+    "openai-api-key": re.compile(rb"(sk-(?:proj|svcacct|admin)-[\w-]{40,250})"),
+    "stripe-webhook-secret": re.compile(rb"(whsec_[A-Za-z\d+/]{32,64})"),
+}
+"""Formats that Kingfisher lacks, or knows only at one length."""
 # Kingfisher reports this id only beside its secret key, and then leaves the secret key out.
 _AWS_KEY_ID = re.compile(rb"A[KS]IA(?<![A-Za-z\d+/]....)[A-Z2-7]{16}(?![A-Za-z\d+/])")
 _AWS_SECRET_KEY = re.compile(rb"(?<![\w/+])[A-Za-z\d/+]{40}(?![\w/+=])")
@@ -71,6 +77,10 @@ class ProviderRules:
 
     def hits(self, data: bytes, place: Place) -> Iterator[Hit]:
         yield from _aws_keys(data)
+        for kind, pattern in _FURTHER_FORMATS.items():
+            for match in pattern.finditer(data):
+                if belief_in_token(kind, value := match[1].decode(), place):
+                    yield Hit(kind, title_of(kind), value, *match.span(1))
         # The first line keeps Kingfisher from guessing at an encoding. It is given no path, as it skips some.
         text = b"\n" + data + b"\n"
         for trigger in _CONTEXTUAL_TRIGGERS:

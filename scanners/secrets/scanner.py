@@ -61,7 +61,7 @@ class SecretScanner:
         for offset, window, own in windows(data):
             for hit in self._plain_hits(window, place):
                 start = hit.start + offset
-                # `password: BASE64` says less than the token inside, while a JWT says more than its parts.
+                # The name of some base64 says less than the token inside it, while a JWT says more than its parts.
                 if start in own and not (start in inside_base64 and hit.scanner == "prgate"):
                     hits.append(replace(hit, start=start, end=hit.end + offset))
             if len(hits) > MOST_SECRETS:

@@ -32,7 +32,9 @@ _STAND_IN_WORDS = (
     "test|dummy|fake|mock|sample|example|placeholder|changeme|changeit|change.?this|change.me|replace|insert|your|todo"
     "|fixme|redacted|masked|invalid|wrong|notreal|not.a.|foobar|insecure.?dev|xxxx|qwerty|asdf|deadbeef|hunter2"
 )
-_STAND_IN = re.compile("|".join([_STAND_IN_WORDS, _STAND_IN_WORDS.upper(), _STAND_IN_WORDS.title()]))
+_STAND_IN = re.compile(
+    f"(?:(?<![A-Za-z])|my|super)(?:{_STAND_IN_WORDS})|(?<![A-Z])(?:{_STAND_IN_WORDS.upper()})|{_STAND_IN_WORDS.title()}"
+)
 _REFERENCE = re.compile(
     r"""
     \$\{[^}]*\} | \$\(\s*[A-Za-z][\w.-]+[\s)] | ^\$[{(] | \{\{.*\}\} | ^\{[{%] | \#\{\w.*\} | %\(\w+\)[sr] | <%
@@ -65,6 +67,10 @@ _PHRASE = re.compile(r"[A-Za-z]{3,}(?:-[A-Za-z]{3,}){3,}")
 def belief_in(value: str, role: Role, place: Place) -> Belief:
     if len(value) < 6 or _is_stand_in(value):
         return Belief.HARMLESS
+    if _STAND_IN.search(value):
+        # A key that calls itself a test key may still open a test account.
+        has_key = any(is_generated(part, Role.VAGUE) for part in _STAND_IN.split(value))
+        return Belief.POSSIBLE if has_key and not place.is_test else Belief.HARMLESS
     if is_generated(value, role):
         doubtful = role is Role.VAGUE or place.is_test or (place.is_manual and role is Role.KEY and len(value) < 20)
         return Belief.POSSIBLE if doubtful else Belief.CONFIDENT
@@ -96,7 +102,6 @@ def _is_stand_in(value: str) -> bool:
         len(value.split()) > 1
         or _is_binary(value)
         or _BLANKED.search(value)
-        or _STAND_IN.search(value)
         or _REFERENCE.search(value)
         or _UNUSABLE.search(value)
         or _is_patterned(value)

@@ -39,6 +39,8 @@ def found(scanner, path, text):
         ("a.plist", "<key>Password</key>\n<string>«»</string>"),
         ("Dockerfile", "FROM debian\nENV DB_PASSWORD «»\n"),
         ("Dockerfile", "ARG DB_PASSWORD=«»\n"),
+        ("Dockerfile", 'RUN echo "root:«»" | chpasswd'),
+        (".pgpass", "db:5432:shop:app:«»"),
         ("Makefile", "DB_PASSWORD ?= «»\n"),
         ("a.sh", 'DB_PASSWORD="${DB_PASSWORD:-«»}"'),
         ("a.sh", "migrate --password «» --yes"),
@@ -88,6 +90,7 @@ def test_a_password_is_found_in_any_syntax(scanner, path, layout, value):
         ("a.py", 'headers = {"Authorization": "Token «»"}'),
         ("a.go", 'var jwtKey = []byte("«»")'),
         ("a.go", 'request.Header.Set("Authorization", "Bearer «»")'),
+        ("a.py", 'get("https://api.internal/v1?key=«»")'),
         ("a.yml", "secret_key_base: «»"),
         (".env", "WEATHER_KEY=«»"),
         (".env.example", "CLIENT_SECRET=«»"),
@@ -132,6 +135,7 @@ def test_a_placeholder_reference_or_hash_raises_nothing(scanner, layout, value):
         ("a.json", '{"help": "Ask for a token",\n "wayToGetKookGuildID": "x"}'),
         ("a.yml", "secret: tls-cert-2024\nPOSTGRES_PASSWORD: postgres\nurl: postgres://user:password@localhost/db"),
         ("a.yml", "DB_PASSWORD=\nDB_HOST=db1.internal2\n"),
+        ("a.yml", "password: " + base64.b64encode(b"changeme").decode()),
         ("a.tf", "password = random_password.db2.result"),
         ("package.json", '{"jsonwebtoken": "^9.0.2", "generate-password": "1.7.1-beta2"}'),
         ("Podfile.lock", f"  AuthToken: {fake.hex_key(1, 40)}"),
@@ -151,6 +155,7 @@ def test_what_only_resembles_a_secret_raises_nothing(scanner, path, text):
         ("tests/test_api.py", 'token = "«»"', KEY),
         ("tests/test_api.py", 'session = "«»"', fake.json_web_token()),
         ("a.json", '{"key": "«»"}', KEY),
+        ("a.py", 'token = "«»"', f"tok_test_{KEY}"),
         ("compose.yml", "url: postgres://app:«»@localhost/db", CHOSEN),
     ],
 )
@@ -172,7 +177,15 @@ def test_a_password_in_a_kubernetes_secret_is_found(scanner):
     encoded = base64.b64encode(CHOSEN.encode()).decode()
     text = f"kind: Secret\nmetadata:\n  name: db\ndata:\n  password: {encoded}\n"
 
-    assert [(secret.line, secret.confident) for secret in scanner.scan("a.yaml", text.encode())] == [(5, True)]
+    (secret,) = scanner.scan("a.yaml", text.encode())
+
+    assert (secret.spellings, secret.line, secret.confident) == ((CHOSEN, encoded), 5, True)
+
+
+def test_a_placeholder_word_counts_only_where_a_word_begins(scanner):
+    value = "Contest" + "2024!x"
+
+    assert found(scanner, ".env", f"PASSWORD={value}") == [(value, True)]
 
 
 @pytest.mark.parametrize(

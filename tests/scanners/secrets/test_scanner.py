@@ -32,6 +32,8 @@ def places(secrets):
         (fake.google_key, "gcp-api-key"),
         (fake.sendgrid_key, "sendgrid-api-token"),
         (fake.json_web_token, "jwt"),
+        (lambda seed: f"sk-proj-{fake.api_key(seed, 48)}", "openai-api-key"),
+        (lambda seed: f"whsec_{fake.api_key(seed)}", "stripe-webhook-secret"),
         (lambda seed: fake.aws_key_pair(seed)[0], "aws-access-token"),
     ],
 )
