@@ -9,6 +9,8 @@ from hypothesis import HealthCheck, settings
 
 from tests.repositories import GIT_ENVIRONMENT, WorkTree
 
+pytest_plugins = ["tests.postgres", "tests.stand_in"]
+
 ROOT = Path(__file__).parent.parent
 PRGATE = str(Path(sys.executable).with_name("prgate"))
 
