@@ -17,6 +17,12 @@ class Credentials:
     webhook_secret: str | None = field(default=None, repr=False)
     client_id: str | None = None
     client_secret: str | None = field(default=None, repr=False)
+    public_url: str | None = None
+    """The address that was given on the set-up page."""
+
+
+def public_url(settings: Settings, credentials: Credentials | None) -> str | None:
+    return settings.public_url or (credentials.public_url if credentials else None)
 
 
 def credentials_file(settings: Settings) -> Path:

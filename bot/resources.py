@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from alembic.util import CommandError
 from sqlalchemy.exc import SQLAlchemyError
 
-from bot.credentials import Credentials, load_credentials
+from bot.credentials import Credentials, load_credentials, public_url
 from bot.gates.secops import SecopsGate
 from bot.github.app import GitHubApp
 from bot.jobs.queue import JobQueue
@@ -74,6 +74,10 @@ class Resources:
         """None until the set-up page has run, which may be while this process lives."""
         self._credentials = self._credentials or load_credentials(self.settings)
         return self._credentials
+
+    @property
+    def public_url(self) -> str | None:
+        return public_url(self.settings, self.credentials)
 
     @property
     def github(self) -> GitHubApp:

@@ -2,6 +2,7 @@
 
 from sqlmodel import Session, select
 
+from bot.credentials import load_credentials, public_url
 from bot.jobs.kinds import JudgeGroup, Notify, Place, PublishChecks, PublishComments
 from bot.jobs.queue import Ticket
 from bot.report.review import Review
@@ -15,6 +16,7 @@ from rules.sequence import Action
 def review_of(ledger: Ledger, repository: str, settings: Settings) -> Review:
     pull = ledger.pull
     agent = pull.terms.agent
+    site = public_url(settings, load_credentials(settings))
     return Review(
         repository=repository,
         number=pull.number,
@@ -25,7 +27,7 @@ def review_of(ledger: Ledger, repository: str, settings: Settings) -> Review:
         standing=ledger.standing,
         waiting=pull.waiting,
         mention=agent.mention if agent else None,
-        page_url=f"{settings.public_url}/{repository}/pull/{pull.number}" if settings.public_url else None,
+        page_url=f"{site}/{repository}/pull/{pull.number}" if site else None,
         observe=pull.terms.observe,
     )
 

@@ -46,6 +46,9 @@ class PullRow(SQLModel, table=True):
         UniqueConstraint("repository_id", "number"),
         Index("ix_pulls_head", "repository_id", "head"),
         Index("ix_pulls_listing", "repository_id", "state", "needs_person", "changed_at"),
+        Index("ix_pulls_status", "repository_id", "state", "status", "needs_person", "changed_at"),
+        Index("ix_pulls_changed", "repository_id", "state", "changed_at"),
+        Index("ix_pulls_period", "repository_id", "created_at", "first_pass"),
     )
 
     id: int = serial()
@@ -207,3 +210,14 @@ class MemoRow(SQLModel, table=True):
 
     key: str = Field(primary_key=True)
     value: str
+
+
+class SignInRow(SQLModel, table=True):
+    __tablename__ = "sign_ins"
+
+    id: str = Field(primary_key=True)
+    """A digest of the cookie."""
+    login: str
+    token: str
+    """Their GitHub token, encrypted with a key that takes the cookie to work out."""
+    expires_at: float = Field(index=True)

@@ -169,3 +169,15 @@ def upgrade() -> None:
         sa.UniqueConstraint("cause"),
     )
     op.create_index(op.f("ix_events_pull_id"), "events", ["pull_id"], unique=False)
+    op.create_index("ix_pulls_status", "pulls", ["repository_id", "state", "status", "needs_person", "changed_at"])
+    op.create_index("ix_pulls_changed", "pulls", ["repository_id", "state", "changed_at"])
+    op.create_index("ix_pulls_period", "pulls", ["repository_id", "created_at", "first_pass"])
+    op.create_table(
+        "sign_ins",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("login", sa.String(), nullable=False),
+        sa.Column("token", sa.String(), nullable=False),
+        sa.Column("expires_at", sa.Float(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index(op.f("ix_sign_ins_expires_at"), "sign_ins", ["expires_at"], unique=False)
