@@ -56,7 +56,7 @@ class Section:
 def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt  # slow to import, and a commit message needs none of it
 
-    return MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
+    return MarkdownIt("commonmark", {"maxNesting": 40}).enable(["table", "strikethrough"])
 
 
 def tokens(text: str) -> "list[Token]":

@@ -54,7 +54,7 @@ def pr(
 ) -> None:  # fmt: skip
     """Check a pull request's title and body."""
     policy = local_policy(Path.cwd(), policy_file)
-    description = Description(title, _text_of(body_file), author, repository=repository)
+    description = Description(title, read_text(body_file), author, repository=repository)
     _finish(Verdict(Gate.FORMAT, pull_findings(description, policy)), policy, as_json, author)
 
 
@@ -64,7 +64,7 @@ def pr(
 def issue(title: str, body_file: BinaryIO | None, author: str | None, policy_file: Path | None, as_json: bool) -> None:
     """Check an issue's title and body."""
     policy = local_policy(Path.cwd(), policy_file)
-    _finish(Verdict(Gate.FORMAT, issue_findings(title, _text_of(body_file), author, policy)), policy, as_json, author)
+    _finish(Verdict(Gate.FORMAT, issue_findings(title, read_text(body_file), author, policy)), policy, as_json, author)
 
 
 @command.command()
@@ -77,12 +77,12 @@ def commit(file: BinaryIO | None, revisions: str | None, policy_file: Path | Non
         raise click.UsageError("Give either FILE or --range A..B.")
     repository, policy = Repository(Path.cwd()), local_policy(Path.cwd(), policy_file)
     if revisions is None:
-        _finish(judge_message(repository, _text_of(file), policy), policy, as_json)
+        _finish(judge_message(repository, read_text(file), policy), policy, as_json)
     base, head = _ends(repository, revisions)
     _finish(judge_range(repository, base, head, policy), policy, as_json)
 
 
-def _text_of(file: BinaryIO | None) -> str:
+def read_text(file: BinaryIO | None) -> str:
     if file is None:
         return ""
     try:

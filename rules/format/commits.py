@@ -33,14 +33,19 @@ def findings(
         if _is_a_bots(commit, commits[0], description, policy) or (is_copilot_plan(commit) and commit.sha in empty):
             continue
         if squash:
-            yield from _judged(commit, policy.format, _SQUASH_FIX)
+            # GitHub itself parts the subject from the rest with a blank line.
+            landing = commit if policy.format.single_line else _subject_alone(commit)
+            yield from _judged(landing, policy.format, _SQUASH_FIX)
         elif is_applied_suggestion(commit):
             yield from _suggestion_note(commit, policy.format)
         elif not is_among(commit.author_name, policy.bots):
             yield from _judged(commit, policy.format, _ALL_FIX)
-        elif not is_autofix(message_lines(commit.message)[0]):
-            subject_alone = replace(commit, message=message_lines(commit.message)[0])
-            yield from _judged(subject_alone, policy.format, _ALL_FIX)
+        elif not is_autofix(commit):
+            yield from _judged(_subject_alone(commit), policy.format, _ALL_FIX)
+
+
+def _subject_alone(commit: Commit) -> Commit:
+    return replace(commit, message=message_lines(commit.message)[0])
 
 
 def _without_merges(commits: Sequence[Commit]) -> list[Commit]:

@@ -21,9 +21,9 @@ def is_copilot_plan(commit: Commit) -> bool:
     return by_copilot and commit.message.partition("\n")[0] in ("Initial plan", "Initial plan for issue")
 
 
-def is_autofix(subject: str) -> bool:
+def is_autofix(commit: Commit) -> bool:
     """The fixed subject that pre-commit.ci pushes to other people's pull requests."""
-    return subject == "[pre-commit.ci] auto fixes from pre-commit.com hooks"
+    return commit.message.partition("\n")[0] == "[pre-commit.ci] auto fixes from pre-commit.com hooks"
 
 
 def is_applied_suggestion(commit: Commit) -> bool:
