@@ -28,6 +28,7 @@ class Gates:
     issues: tuple[LinkedIssue, ...] = ()
     earlier_qa: tuple[Verdict, ...] = ()
     matcher: Matcher | None = None
+    waived: frozenset[str] = frozenset()
 
     def judge(self, gate: Gate) -> Verdict | Waiting:
         """The answer has its secrets masked, whichever gate gave it."""
@@ -45,7 +46,7 @@ class Gates:
 
     @cached_property
     def _mask(self) -> Mask:
-        return self.secops.mask_for(self.change, self.description)
+        return self.secops.mask_for(self.change, self.description, self.policy)
 
     def _answer(self, gate: Gate) -> Verdict | Waiting:
         match gate:
@@ -54,7 +55,7 @@ class Gates:
             case Gate.QA:
                 return self._qa()
             case Gate.SECOPS:
-                return self.secops.judge(self.change, self.description, self.policy)
+                return self.secops.judge(self.change, self.description, self.policy, self.waived)
 
     def _qa(self) -> Verdict | Waiting:
         evidence = self.evidence(self.mask)

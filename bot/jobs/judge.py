@@ -84,6 +84,7 @@ def _judge_open(sitting: Sitting, stored: PullRow | None, attempt: int) -> None:
         reading.issues,
         ledger.verdicts(Gate.QA),
         resources.matcher,
+        ledger.standing.waived,
     )
     waiting = None
     while gate := _gate_to_run(ledger):
@@ -121,7 +122,7 @@ def answer_of(hosted: Hosted, gate: Gate, ask: Callable[[Gate], Verdict | Waitin
 
 def _mask(resources: Resources, reading: Reading) -> Mask:
     try:
-        return resources.secops.mask_for(reading.change, reading.description)
+        return resources.secops.mask_for(reading.change, reading.description, reading.policy)
     except SecretScanError:
         return lambda _: "(withheld: it could not be scanned for secrets)"
 
@@ -130,8 +131,8 @@ def _early_secrets(resources: Resources, reading: Reading, ledger: Ledger) -> Se
     standing, inputs = ledger.standing, reading.terms.inputs
     if standing.gates[-1].outcome not in (None, Outcome.ERROR) or not reading.policy.secops.enabled:
         return None
-    with suppress(SecretScanError, ValueError):  # SecOps reports these once it is reached
-        found = resources.secops.secrets(reading.change, reading.description, reading.policy)
+    with suppress(SecretScanError):  # SecOps reports it once it is reached
+        found = resources.secops.secrets(reading.change, reading.description, reading.policy, standing.waived)
         event = SecretsSeen(found, inputs.digests[Gate.SECOPS], inputs.head)
         return event if found and event not in ledger.events else None
     return None
