@@ -1,6 +1,7 @@
 """Files that each hold one generated secret: a layout, filled with a name and a value.
 
-The rules were tuned on `TUNING`. `KEPT_ASIDE` was written after the tuning, and no rule was changed to suit it.
+The rules were tuned on `TUNING`. `KEPT_ASIDE` was written afterwards; docs/secrets.md gives its first result, from
+before any rule was changed to suit it.
 """
 
 import base64
@@ -41,7 +42,42 @@ TUNING = (
     ("main.tf", 'resource "service" "main" {\n  «s» = "«v»"\n}\n'),
     ("README.md", "Run it:\n\n    «S»=«v» ./start\n"),
 )
-KEPT_ASIDE = ()
+KEPT_ASIDE = (
+    (".envrc", "use flake\nexport «S»=«v»\n"),
+    ("infra/app.service", '[Service]\nEnvironment="«S»=«v»"\nExecStart=/usr/bin/app\n'),
+    (".github/workflows/deploy.yml", "jobs:\n  ship:\n    env:\n      «S»: '«v»'\n"),
+    ("charts/app/values.yaml", 'global:\n  auth:\n    «c»: "«v»" # for now\n'),
+    ("ansible/group_vars/all", "---\nvault_«s»: '«v»'\n"),
+    ("ecs/task.json", '{\n  "environment": [\n    {\n      "name": "«S»",\n      "value": "«v»"\n    }\n  ]\n}\n'),
+    ("api.postman_environment.json", '{"values":[{"key":"«c»","value":"«v»","enabled":true}]}'),
+    ("wrangler.toml", "[vars]\n«S» = '«v»'\n"),
+    ("etc/app.cfg", "[remote]\n«k»: «v»\n"),
+    ("gradle.properties", "org.gradle.jvmargs=-Xmx2g\nrelease«P» = «v»\n"),
+    ("application.conf", 'app {\n  «k» = "«v»"\n  «k» = ${?«S»}\n}\n'),
+    ("app/src/main/res/values/strings.xml", '<string name="«s»" translatable="false">«v»</string>\n'),
+    ("AndroidManifest.xml", '<meta-data\n    android:name="com.shop.«S»"\n    android:value="«v»" />\n'),
+    ("pom.xml", "<properties>\n    <«d»>«v»</«d»>\n</properties>\n"),
+    ("Containerfile", 'FROM alpine\nENV LANG=C.UTF-8 \\\n    «S»="«v»"\n'),
+    ("scripts/run.bash", "docker run --rm -e «S»='«v»' shop:latest\n"),
+    ("scripts/setup.bat", "@echo off\r\nset «S»=«v»\r\n"),
+    ("scripts/Publish.ps1", "$env:«S» = '«v»'\r\n"),
+    ("Jenkinsfile", "pipeline {\n  environment {\n    «S» = '«v»'\n  }\n}\n"),
+    ("prod.tfvars", 'region = "eu-west-1"\n«s»   = "«v»"\n'),
+    ("shop/sync.py", "options = dict(\n    verify=True,\n    «s»='«v»',\n)\n"),
+    ("shop/boot.py", "os.environ.setdefault('«S»', '«v»')\n"),
+    ("web/Widget.tsx", 'return <Widget «c»="«v»" compact />;\n'),
+    ("pkg/remote/client.go", 'config := &remote.Config{\n\tHost:   host,\n\t«P»: "«v»",\n}\n'),
+    ("src/Main.kt", 'private const val «S»: String = "«v»"\n'),
+    ("src/Remote.java", 'properties.put("«d»", "«v»");\n'),
+    ("App/Remote.swift", 'static let «c» = "«v»"\n'),
+    ("lib/remote.dart", "final String _«c» = '«v»';\n"),
+    ("config/prod.exs", 'config :shop, Shop.Remote,\n  «s»: "«v»"\n'),
+    ("config/services.php", "<?php\nreturn [\n    '«s»' => env('«S»', '«v»'),\n];\n"),
+    ("lib/remote.rb", "«S» = ENV.fetch('«S»') { '«v»' }\n"),
+    ("src/remote.cpp", 'const std::string k«P»{"«v»"};\n'),
+    ("bin/report.pl", "my $«s» = '«v»';\n"),
+    ("notes/handover.txt", "Staging\n«k»: «v»\n"),
+)
 
 _SYMBOLS = string.ascii_letters + string.digits + "!@#$%^&*()_+-="
 

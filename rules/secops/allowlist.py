@@ -64,7 +64,7 @@ def _fingerprints(content: bytes) -> frozenset[str]:
 def _exempts(exemption: Exemption, secret: Secret, path: str, line_text: str, commit: str | None) -> bool:
     checks = (
         (exemption.commits, commit in exemption.commits),
-        (exemption.paths, _any_found(exemption.paths, [path])),
+        (exemption.paths, bool(path) and _any_found(exemption.paths, [path])),
         (exemption.regexes, _any_found(exemption.regexes, _targets(exemption, secret, line_text))),
         (exemption.stopwords, any(word and word in secret.value.lower() for word in exemption.stopwords)),
     )

@@ -18,7 +18,7 @@ _LABELS = {
 }
 _CONTEXT = 200
 
-_NAME_END = re.compile(rf"""(?:{STEMS})[\w.-]{{0,60}}+(?=[\s,"'`\\=:>\]<?*]|\(["'])""".encode())
+_NAME_END = re.compile(rf"""(?:{STEMS})[\w.-]{{0,60}}+(?=[\s,"'`\\=:>\]<?*]|[({]["'])""".encode())
 _NAME_START = re.compile(rb"[\w.-]{0,80}")
 
 _PARTS = {
@@ -55,13 +55,14 @@ _FORMS = (
     # key="Password" value="v"; `name: TOKEN` above `value: v`; a Terraform variable's default
     _form(
         rb"""["']?,?%(break)s(?:\{%(break)s(?:(?:type|description|sensitive)\b[^\n]{0,200}\n%(break)s){0,3})?
-        ["']?(?:[vV]alue|default)["']?%(gap)s[:=]%(gap)s(?:%(quoted)s|%(bare)s)"""
+        ["']?(?:\w{1,20}:)?(?:[vV]alue|default)["']?%(gap)s[:=]%(gap)s(?:%(quoted)s|%(bare)s)"""
     ),
     # password: str = "v", also where a formatter moved the value to the next line
     _form(rb"%(close)s%(type)s%(gap)s(?:[:?]?=|=>|:\*{0,2}|<-|={2,3})%(wrap)s%(quoted)s"),
-    # setPassword("v"), env.TOKEN || "v"
+    # setPassword("v"), env.TOKEN || "v", key{"v"}, fetch("TOKEN") { "v" }
     _form(rb"\(%(quoted)s\)", name=rb"(?:\.|set|[wW]ith)\w*$"),
     _form(rb"%(close)s\)?[ ](?:\|\||\?\?|\?:|or)%(break)s%(quoted)s"),
+    _form(rb"""(?:["']\)[ ])?\{[ ]?%(quoted)s[ ]?\}"""),
     # define("PASSWORD", "v"), getenv("TOKEN", "v")
     _form(rb"""["'],%(break)s%(quoted)s,?%(break)s\)""", name=rb"""(?:[\w>]\(\s*|\(\w+, )["'][\w.:-]+$"""),
     # PASSWORD=v, password: v, ${PASSWORD:-v}, and a YAML block

@@ -40,7 +40,7 @@ _REFERENCE = re.compile(
     \$\{[^}]*\} | \$\(\s*[A-Za-z][\w.-]+[\s)] | ^\$[{(] | \{\{.*\}\} | ^\{[{%] | \#\{\w.*\} | %\(\w+\)[sr] | <%
     | \{(?:[a-z_][a-z_.]{2,}[\w.]*|[A-Z_]{3,}\d?|\d?)\}
     | ^[$@%]?(?:<.*>|\[.*\]|\{.*\}|\(.*\))$ | ^%[\w.()]+%$ | ^@[\w.]+@$ | ^__\w+__$ | ^&lt;
-    | ^\$(?:[A-Z_][A-Z\d_]*|[A-Z]?[a-z_]+(?:[A-Z][a-z]{2,})*\d?|env:\w+)$
+    | ^\$(?:[A-Z_][A-Z\d_]*|[A-Z]?[a-z_]+(?:[A-Z][a-z]{2,})*\d?|env:\w+)(?:$|/)
     | ^[a-z][a-z\d+.-]*:// | ^(?:arn|vault|urn|env|file|ssm|ref|classpath|secretsmanager|data|projects):
     | ^(?:~|\.\.?|[A-Z]:)[/\\] | ^[\w./-]+\.(?:pem|key|crt|json|txt|ya?ml|p12|jks|png|svg|html?|js|php)$
     | ^[\w.+-]+@[a-z\d-]+(?:\.[a-z]{2,})+$ | ^[~^<>=v]*\d+\.\d+\.[\dx] | ^\d{4}-\d\d-\d\d
@@ -51,7 +51,8 @@ _REFERENCE = re.compile(
 _UNUSABLE = re.compile(
     r"""
     ^\$(?:2[abxy]?|[1567y]|apr1|argon2\w*|scrypt|pbkdf2[\w-]*|[PH])\$ | ^(?:pbkdf2|bcrypt|argon2|scrypt)\w*[$:]
-    | ^(?i:sha-?\d+|md5|h1)[-:$=] | ^\{\w+\} | ^ENC[(\[] | ^\*[\dA-F]{40}$ | ^0x[\da-fA-F]{40}$
+    | ^(?i:sha-?\d+|md5|h1)[-:$=] | ^\{\w+\} | ^\*[\dA-F]{40}$ | ^0x[\da-fA-F]{40}$
+    | ^(?:ENC|EJ)[(\[] | ^(?:\$ANSIBLE_VAULT|encrypted:|U2FsdGVkX1|gAAAAA|AQICAH|CiQA) | ^Ag[A-D][\w+/]{300}
     | ^(?:pk_(?:live|test)|[sr]k_test|phc)_ | ^pk\.ey | ^ssh- | ^(?:AKIA|ASIA)\w{16}$
     """,
     re.VERBOSE,

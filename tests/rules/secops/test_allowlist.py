@@ -83,6 +83,12 @@ def test_a_fingerprint_allows_one_place(line, expected):
     assert allows(ignore=line) is expected
 
 
+def test_no_path_pattern_covers_prose():
+    allowlist = Allowlist.parse(b"[allowlist]\npaths = ['.*']", None)
+
+    assert not allowlist.allows(Secret("password", "Password", VALUE, 1, "prgate"), path="", line_text="", commit=None)
+
+
 def test_settings_saved_on_windows_are_read():
     assert allows("\ufeff[allowlist]\r\npaths = ['^seed/']\r\n", commit=None)
 

@@ -36,6 +36,9 @@ def found(scanner, path, text):
         ("a.xml", "<db:password>\n  <![CDATA[«»]]>\n</db:password>"),
         ("a.xml", '<property name="password" value="«»"/>'),
         ("a.xml", '<Resource username="app" password="«»"/>'),
+        ("a.xml", '<meta-data android:name="shop.PASSWORD" android:value="«»"/>'),
+        ("a.rb", "ENV.fetch('DB_PASSWORD') { '«»' }"),
+        ("a.cpp", 'std::string password{"«»"};'),
         ("a.plist", "<key>Password</key>\n<string>«»</string>"),
         ("Dockerfile", "FROM debian\nENV DB_PASSWORD «»\n"),
         ("Dockerfile", "ARG DB_PASSWORD=«»\n"),
@@ -113,7 +116,8 @@ def test_a_key_without_a_prefix_is_found_by_its_context(scanner, path, layout, v
         "/run/secrets/db_password_v2", "DB_PASSWORD_V2", "db-password-v2", "op://vault/db/password", "test-pass-4821",
         "abcdef1234567890", "a1b2c3d4e5f6a7b8", "Enter 8 characters", "Passwort", "Пароль", "^[a-zA-Z0-9]{8,}$",
         "settings.v2.password", "[masked]", f"$2b$12${KEY}", f"pbkdf2_sha256$600000${KEY}", f"ENC({KEY})",
-        f"sha256:{fake.hex_key(1, 64)}", f"pk_live_{KEY}", f"sk_test_{KEY}",
+        f"sha256:{fake.hex_key(1, 64)}", f"pk_live_{KEY}", f"sk_test_{KEY}", f"EJ[1:{KEY}:{KEY}]",
+        f"ENC[AES256_GCM,data:{KEY}]", f"encrypted:{KEY}", f"AgB{fake.api_key(1, 700)}", "$webUrl/reset?a=$token",
     ],
 )  # fmt: skip
 @pytest.mark.parametrize("layout", ['password: "«»"', 'api_key = "«»"', "CLIENT_SECRET=«»"])
