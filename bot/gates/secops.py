@@ -3,6 +3,7 @@
 import os
 import secrets
 import tempfile
+import threading
 from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -15,6 +16,7 @@ from bot.gates.secops_code import CodeScan, scan_code
 from bot.gates.secops_scanners import OptionalScanners
 from bot.gates.secops_secrets import ChangeSecrets, SecretScan
 from bot.gates.secops_settings import BaseSettings, DecisionRecords, base_settings
+from bot.report.text import by_urgency, counted
 from rules.change import Description
 from rules.policy.model import POLICY_PATH, Policy
 from rules.secops.allowlist import Allowlist
@@ -22,7 +24,7 @@ from rules.secops.blind_spots import pointers, settings_edits, unscanned
 from rules.secops.code import code_findings
 from rules.secops.decisions import checklist
 from rules.secops.leaks import Leaks, Sighting
-from rules.verdict import ChecklistItem, Finding, Gate, Mask, Severity, Verdict, masked
+from rules.verdict import ChecklistItem, Finding, Gate, Mask, Verdict, masked
 from scanners.blobs import BlobCache, BlobScanner, ScanError, SettingsError
 from scanners.git import history
 from scanners.git.change import Change
@@ -48,11 +50,12 @@ class SecopsGate:
     def local(cls) -> "SecopsGate":
         """The command line's gate. It reads the two scanner settings that the server does."""
         folder = folders.cache_folder()
-        named = map(str.strip, os.environ.get("PRGATE_SEMGREP_RULES", "").split(","))
+        rules = tuple(filter(None, map(str.strip, os.environ.get("PRGATE_SEMGREP_RULES", "").split(","))))
         is_off = os.environ.get("PRGATE_EXTERNAL_SCANNERS", "").strip().lower() in ("0", "false", "no", "off")
-        return cls(
-            key=_local_key(folder), cache_folder=folder, semgrep_rules=tuple(filter(None, named)), external=not is_off
-        )
+        gate = cls(key=_local_key(folder), cache_folder=folder, semgrep_rules=rules, external=not is_off)
+        # The provider rules take half a second to load, in which the command reads git and the other scanners run.
+        threading.Thread(target=gate.warm, name="secops-warm").start()
+        return gate
 
     def warm(self) -> None:
         self._scanner.warm()
@@ -129,7 +132,7 @@ class SecopsGate:
         )
         verdict = Verdict(
             Gate.SECOPS,
-            tuple(sorted(findings, key=lambda each: list(Severity).index(each.severity))),
+            tuple(by_urgency(findings)),
             remarks=(*_what_ran(change, found, scans), *optional.skipped, *failures.remarks),
             checklist=self._checklist(change, base),
         )
@@ -187,15 +190,11 @@ class _Failures:
 
 
 def _what_ran(change: Change, found: ChangeSecrets, scans: Sequence[CodeScan]) -> Iterator[str]:
-    yield f"{_counted(len(change.files), 'changed file')}, in {_counted(len(change.commits), 'commit')}."
+    yield f"{counted(len(change.files), 'changed file')}, in {counted(len(change.commits), 'commit')}."
     yield f"Scanned for secrets with {' and '.join(scanner.name for scanner in found.scan.scanners)}."
-    ran = [f"{scan.scanner} ({_counted(scan.files_read, 'file')})" for scan in scans]
+    ran = [f"{scan.scanner} ({counted(scan.files_read, 'file')})" for scan in scans]
     if ran:
         yield f"Scanned code with {', '.join(ran)}."
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def _local_key(folder: Path) -> bytes:

@@ -136,8 +136,9 @@ def _shown_once(placed: Sequence[Placed]) -> list[Placed]:
     kept = []
     for each in sorted(placed, key=lambda each: not each.confident):
         weakness = each.weakness
-        lines = range(weakness.line, weakness.last_line + 1)
-        marks = [(each.path, line, weakness.kind.family) for line in lines if weakness.kind.family]
+        marks: list[Hashable] = [
+            (each.path, line, weakness.kind.family) for span in weakness.spans for line in span if weakness.kind.family
+        ]
         same_text = (each.path, weakness.line, without_layout(weakness.code))
         if all(reporter.get(mark, weakness.scanner) == weakness.scanner for mark in marks or [same_text]):
             reporter.update(dict.fromkeys([*marks, same_text], weakness.scanner))

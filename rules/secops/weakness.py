@@ -20,11 +20,15 @@ class Weakness:
     kind: Kind
     confidence: Confidence
     scanner: str
-    line: int
-    last_line: int
+    spans: tuple[range, ...]
+    """Its lines, counted from 1, and then those of each of its sources."""
     code: str = field(repr=False)
     """The text that the rule matched."""
     sources: str = field(default="", repr=False)
     """The assignments that its values came from, where the rule followed them."""
     suppressed: bool = False
     """Whether a comment beside it tells scanners to overlook it."""
+
+    @property
+    def line(self) -> int:
+        return self.spans[0].start

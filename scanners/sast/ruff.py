@@ -14,9 +14,9 @@ from rules.secops.blind_spots import Gap
 from rules.secops.weakness import Confidence, Weakness
 from scanners.blobs import File, Reading, ScanError
 from scanners.sast.program import bundled, folder_of, run
-from scanners.sast.rule import Weigh, always, fed_from_outside, injected
+from scanners.sast.rule import Weigh, always, fed_from_outside, injected, weakness_at
 from scanners.sast.source import Source, read_sources, reading
-from scanners.sast.syntax import language_of, lines_of
+from scanners.sast.syntax import language_of
 
 _LIKELY, _POSSIBLE = always(Confidence.LIKELY), always(Confidence.POSSIBLE)
 RULES: dict[str, tuple[kinds.Kind, Weigh]] = {
@@ -103,9 +103,7 @@ class Ruff:
             kind, weigh = RULES[str(diagnostic.code)]
             node = _reported(root, diagnostic)
             if weight := weigh(node):
-                found.append(
-                    source.weakness(kind, weight.confidence, self.name, lines_of(node), node.text(), weight.sources)
-                )
+                found.append(weakness_at(node, weight, kind, self.name, source))
         return reading(found)
 
 

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from ast_grep_py import SgNode
 
 from rules.secops.kinds import Kind
-from rules.secops.weakness import Confidence
+from rules.secops.weakness import Confidence, Weakness
+from scanners.sast.source import Source
 from scanners.sast.values import HOLE, Value, arguments, value_of
 
 _SQL = re.compile(
@@ -21,7 +22,7 @@ _SHELL = re.compile(r"""["'`](?:[\w/]*/)?(?:(?:ba|z|da)?sh|cmd(?:\.exe)?)["'`]\s
 @dataclass(frozen=True)
 class Weight:
     confidence: Confidence
-    sources: str = ""
+    sources: tuple[SgNode, ...] = ()
 
 
 Weigh = Callable[[SgNode], Weight | None]
@@ -38,6 +39,16 @@ class Rule:
     weigh: Weigh
     needs: str = ""
     """A regular expression that the file must match too, such as an import."""
+
+
+def weakness_at(node: SgNode, weight: Weight, kind: Kind, scanner: str, source: Source) -> Weakness:
+    sources = [(lines_of(each), each.text()) for each in weight.sources]
+    return source.weakness(kind, weight.confidence, scanner, lines_of(node), node.text(), sources)
+
+
+def lines_of(node: SgNode) -> range:
+    span = node.range()
+    return range(span.start.line + 1, span.end.line + 2)
 
 
 def always(confidence: Confidence) -> Weigh:

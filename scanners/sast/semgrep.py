@@ -138,7 +138,7 @@ class Semgrep:
         is_sure = str(result.metadata.get("confidence", "HIGH")).upper() == "HIGH"
         confidence = Confidence.CERTAIN if is_grave and is_sure else Confidence.POSSIBLE
         code = source.encoded[result.start : result.end].decode(errors="replace")
-        return source.weakness(kind, confidence, self.name, (result.line, result.last_line), code)
+        return source.weakness(kind, confidence, self.name, range(result.line, result.last_line + 1), code)
 
 
 def _named(sources: list[Source]) -> dict[str, Source]:

@@ -63,7 +63,8 @@ def _files_at(path: Path) -> list[File]:
 
 @lru_cache(maxsize=8)
 def _gathered(files: tuple[File, ...], remote: tuple[str, ...]) -> SemgrepRules:
-    entries, messages, room = {}, {}, MAX_JSON_LENGTH
+    entries: dict[str, None] = {}
+    messages, room = {}, MAX_JSON_LENGTH
     for file in files:
         for rule in _rules_in(file):
             # Written piece by piece, since a few YAML aliases can stand for gigabytes.

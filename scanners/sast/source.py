@@ -2,7 +2,7 @@
 
 import codecs
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from rules.secops.blind_spots import Gap
@@ -26,6 +26,8 @@ def decoded(data: bytes) -> str:
 class Source:
     path: str
     text: str
+    _suppressed: dict[range, bool] = field(default_factory=dict)
+    """Kept because a minified file has all its weaknesses on one long line."""
 
     @cached_property
     def lines(self) -> list[str]:
@@ -36,20 +38,25 @@ class Source:
         """What a program's offsets count in."""
         return self.text.encode()
 
-    @cached_property
-    def _suppressed(self) -> dict[tuple[int, int], bool]:
-        """Kept because a minified file has all its weaknesses on one long line."""
-        return {}
-
     def weakness(
-        self, kind: Kind, confidence: Confidence, scanner: str, lines: tuple[int, int], code: str, sources: str = ""
+        self,
+        kind: Kind,
+        confidence: Confidence,
+        scanner: str,
+        lines: range,
+        code: str,
+        sources: Sequence[tuple[range, str]] = (),
     ) -> Weakness:
-        """`lines` are the first and the last, counted from 1."""
-        first, last = lines
-        if lines not in self._suppressed:
-            above = self.lines[first - 2] if first > 1 else ""
-            self._suppressed[lines] = suppresses_code(self.lines[first - 1 : last], above)
-        return Weakness(kind, confidence, scanner, first, last, code, sources, self._suppressed[lines])
+        """`sources` are the lines and the text of each assignment that the code's values came from."""
+        spans = (lines, *(span for span, _ in sources))
+        followed = "\n".join(text for _, text in sources)
+        return Weakness(kind, confidence, scanner, spans, code, followed, any(map(self._is_suppressed, spans)))
+
+    def _is_suppressed(self, span: range) -> bool:
+        if span not in self._suppressed:
+            above = self.lines[span.start - 2] if span.start > 1 else ""
+            self._suppressed[span] = suppresses_code(self.lines[span.start - 1 : span.stop - 1], above)
+        return self._suppressed[span]
 
 
 def reading(weaknesses: Iterable[Weakness], gap: Gap | None = None) -> Reading[Weakness]:

@@ -14,7 +14,7 @@ from rules.secops.weakness import Weakness
 from rules.verdict import Severity
 from scanners.blobs import File, Reading
 from scanners.sast.languages import go, java, javascript, python
-from scanners.sast.rule import Rule
+from scanners.sast.rule import Rule, lines_of, weakness_at
 from scanners.sast.source import Source, read_sources, reading
 
 _LANGUAGES = {
@@ -30,11 +30,6 @@ _BY_SUFFIX = {suffix: language for language, (_, suffixes) in _LANGUAGES.items()
 
 def language_of(path: str) -> str | None:
     return _BY_SUFFIX.get(PurePosixPath(path).suffix.lower())
-
-
-def lines_of(node: SgNode) -> tuple[int, int]:
-    span = node.range()
-    return span.start.line + 1, span.end.line + 1
 
 
 class SyntaxRules:
@@ -54,16 +49,15 @@ class SyntaxRules:
         if not rules:
             return Reading()
         root = SgRoot(source.text, language).root()
-        error = root.find(kind="ERROR")
-        gap = error and Gap(f"{self.name} read around a syntax error on line {lines_of(error)[0]}", Severity.NOTE)
+        gap = None
+        if error := root.find(kind="ERROR"):
+            gap = Gap(f"{self.name} read around a syntax error on line {lines_of(error)[0]}", Severity.NOTE)
         return reading(dict.fromkeys(each for rule in rules for each in self._matches(rule, root, source)), gap)
 
     def _matches(self, rule: Rule, root: SgNode, source: Source) -> Iterator[Weakness]:
         for node in root.find_all(kind=rule.node, regex=rule.text):
             if _is_its_own_match(rule, node) and (weight := rule.weigh(node)):
-                yield source.weakness(
-                    rule.kind, weight.confidence, self.name, lines_of(node), node.text(), weight.sources
-                )
+                yield weakness_at(node, weight, rule.kind, self.name, source)
 
 
 def _is_its_own_match(rule: Rule, node: SgNode) -> bool:

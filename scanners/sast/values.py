@@ -47,7 +47,7 @@ _FROM_OUTSIDE = re.compile(
 @dataclass(frozen=True)
 class Value:
     text: str
-    sources: str
+    sources: tuple[SgNode, ...]
     """The assignments that were followed."""
     from_outside: bool
     """Whether a part of it plainly comes from a request or a user."""
@@ -60,7 +60,7 @@ class Value:
 def value_of(expression: SgNode) -> Value:
     walk = _Walk()
     text = walk.text(expression, 0)
-    return Value(text, "\n".join(walk.sources), walk.from_outside)
+    return Value(text, tuple(walk.sources), walk.from_outside)
 
 
 def arguments(call: SgNode) -> list[SgNode]:
@@ -77,7 +77,7 @@ class _Walk:
     """Whatever it cannot follow, or has no steps left for, is a hole."""
 
     def __init__(self) -> None:
-        self.sources: list[str] = []
+        self.sources: list[SgNode] = []
         self.from_outside = False
         self._steps = count()
 
@@ -156,7 +156,7 @@ class _Walk:
     def _variable(self, use: SgNode, depth: int) -> str:
         texts = []
         for assignment, always_runs in self._assignments_before(use):
-            self.sources.append(assignment.text())
+            self.sources.append(assignment)
             texts.append(self.text(assignment.field("right") or assignment.field("value"), depth))
             if always_runs and _field_text(assignment, "operator") in ("", "="):
                 return "".join(reversed(texts))

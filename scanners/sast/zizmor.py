@@ -104,7 +104,7 @@ class Zizmor:
             code = code.partition("@")[0]
         elif confidence is not Confidence.POSSIBLE:
             code = "\n".join(source.lines[place.row : place.last_row + 1]).partition(" # ")[0].strip()
-        return source.weakness(kind, confidence, self.name, (place.row + 1, place.last_row + 1), code)
+        return source.weakness(kind, confidence, self.name, range(place.row + 1, place.last_row + 2), code)
 
 
 def _usual_name(path: str) -> str | None:

@@ -17,9 +17,17 @@ def _executed(call: SgNode) -> Weight | None:
     given = arguments(call)
     if not given or "array" in given[0].kind():
         return run_by_a_shell(call)
-    is_built = given[0].kind() != "identifier"
-    weight = injected(confidence=Confidence.LIKELY if is_built else Confidence.POSSIBLE)(call)
-    return injected()(call) if weight and "+" in weight.sources and "[]" not in weight.sources else weight
+    weight = injected()(call)
+    # A bare variable may as well hold a list.
+    is_text = any(
+        "+" in each.text() and "[]" not in each.text() for each in (given[0], *(weight.sources if weight else ()))
+    )
+    return weight if is_text else fed_from_outside(call) if weight else None
+
+
+def _accepts_any_host(given: SgNode) -> Weight | None:
+    method = given.prev()
+    return Weight(Confidence.LIKELY) if method and method.text().endswith("ostnameVerifier") else None
 
 
 RULES = (
@@ -58,9 +66,7 @@ RULES = (
         kinds.TLS_UNVERIFIED,
         "argument_list",
         r"^\(\s*\(\w+,\s*\w+\)\s*->\s*true\s*\)$",
-        lambda given: (
-            Weight(Confidence.LIKELY) if (name := given.prev()) and name.text().endswith("ostnameVerifier") else None
-        ),
+        _accepts_any_host,
         needs="ostnameVerifier",
     ),
     Rule(
