@@ -18,7 +18,7 @@ _LABELS = {
 }
 _CONTEXT = 200
 
-_NAME_END = re.compile(rf"""(?:{STEMS})[\w.-]{{0,60}}+(?=[\s,"'`\\=:>\]<?*]|[({]["'])""".encode())
+_NAME_END = re.compile(rf"""(?:{STEMS})[\w.-]{{0,60}}+(?=[\s,"'`\\=:>\]<?*]|[({{]["'])""".encode())
 _NAME_START = re.compile(rb"[\w.-]{0,80}")
 
 _PARTS = {
