@@ -2,11 +2,12 @@
 
 import sys
 from pathlib import Path
-from typing import TextIO
+from typing import BinaryIO
 
 import click
 
 from bot.cli.exit_status import ExitStatus, WrongUsageError
+from bot.cli.lint import read_text
 from rules.verdict import Gate
 
 
@@ -16,7 +17,7 @@ from rules.verdict import Gate
     "--gate", "gates", multiple=True, type=click.Choice(Gate, case_sensitive=False), help="Only this gate. Repeatable."
 )
 @click.option("--title", help="The pull request's title. Without it, no title or body is judged.")
-@click.option("--body-file", type=click.File(encoding="utf-8-sig"), help="The pull request's body; - reads stdin.")
+@click.option("--body-file", type=click.File("rb"), help="The pull request's body; - reads stdin.")
 @click.option("--json", "as_json", is_flag=True, help="Print only the result, as JSON.")
 @click.option(
     "--sarif", is_flag=False, flag_value="-", metavar="[FILE]", help="Write SARIF 2.1.0 to FILE, or print it."
@@ -25,7 +26,7 @@ def command(
     base: str | None,
     gates: tuple[Gate, ...],
     title: str | None,
-    body_file: TextIO | None,
+    body_file: BinaryIO | None,
     as_json: bool,
     sarif: str | None,
 ) -> None:
@@ -38,7 +39,7 @@ def command(
     if as_json and sarif == "-":
         raise WrongUsageError("--json and --sarif would both be printed. Give --sarif a file.")
     try:
-        standing = check(Path.cwd(), base, gates or tuple(Gate), title, body_file.read() if body_file else "")
+        standing = check(Path.cwd(), base, gates or tuple(Gate), title, read_text(body_file))
     except NoChangeError as error:
         raise WrongUsageError(str(error)) from None
     if sarif:

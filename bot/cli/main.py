@@ -1,5 +1,6 @@
 """The `prgate` command. A subcommand's module is imported only when it runs, which keeps `lint` quick."""
 
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -41,6 +42,11 @@ class _LazyGroup(click.Group):
             raise WrongUsageError(f"The policy is invalid.\n{error}") from None
         except GitError as error:
             raise CouldNotJudgeError(str(error)) from None
+        except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
+            raise
+        except Exception as error:  # Python would exit with 1, which here means that changes are requested
+            sys.excepthook(type(error), error, error.__traceback__)
+            raise CouldNotJudgeError(f"prgate itself failed: {error}") from None
 
 
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
