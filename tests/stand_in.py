@@ -4,9 +4,11 @@ import functools
 import time
 
 import pytest
+from werkzeug import Request
 
 from bot.demo.github import StandIn
 from bot.demo.github.apps import new_private_key
+from bot.demo.github.server import Server
 
 private_key = functools.cache(new_private_key)
 
@@ -15,6 +17,20 @@ private_key = functools.cache(new_private_key)
 def github(tmp_path):
     with StandIn(tmp_path / "github", private_key=private_key()) as stand_in:
         yield stand_in
+
+
+@pytest.fixture
+def listen():
+    """Serves a function from a Werkzeug request to a response on loopback, and gives its address."""
+    servers = []
+
+    def start(answer):
+        servers.append(Server(Request.application(answer)))
+        return f"http://127.0.0.1:{servers[-1].port}"
+
+    yield start
+    for server in servers:
+        server.stop()
 
 
 def client_of(app):

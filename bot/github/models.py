@@ -1,9 +1,19 @@
 """The parts of GitHub's answers that prgate uses, and what it writes. Unknown fields are ignored."""
 
+import re
 from datetime import datetime
 from typing import Annotated, Literal, Self
 
-from pydantic import AliasChoices, AliasPath, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    AliasChoices,
+    AliasPath,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    model_validator,
+)
 
 ANNOTATIONS_PER_REQUEST = 50
 
@@ -205,7 +215,8 @@ class WorkflowRun(Model):
     id: int
     attempt: int = Field(default=1, validation_alias="run_attempt")
     name: Text = ""
-    path: str
+    path: Annotated[str, AfterValidator(lambda path: re.sub(r"(\.ya?ml)@.*", r"\1", path))]
+    """Less the `@ref` that GitHub may add."""
     event: str
     head_sha: str
     status: str | None

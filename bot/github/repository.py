@@ -3,7 +3,7 @@
 import base64
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from http import HTTPStatus
 from typing import Any, Self
 
@@ -139,8 +139,9 @@ class RepositoryClient:
         return self._list(Comment, f"issues/{number:d}/comments")
 
     def comments_since(self, since: datetime) -> tuple[Comment, ...]:
-        """Those of the whole repository that were written or edited since then, oldest first."""
-        return self._list(Comment, "issues/comments", since=f"{since.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}")
+        """Those of the whole repository that were written or edited in that second or later, oldest first."""
+        after = since.astimezone(UTC) - timedelta(seconds=1)  # GitHub's times are whole seconds, and it says "after"
+        return self._list(Comment, "issues/comments", since=f"{after:%Y-%m-%dT%H:%M:%SZ}")
 
     def create_comment(self, number: int, body: str) -> Comment:
         return self._write(Comment, "POST", f"issues/{number:d}/comments", body=body)
@@ -165,13 +166,18 @@ class RepositoryClient:
 
     def update_check_run(self, run_id: int, draft: CheckRunDraft, annotations: Sequence[Annotation] = ()) -> CheckRun:
         """Annotations are added to those that the run has. A completed run cannot be reopened: create another."""
-        return self._write(CheckRun, "PATCH", f"check-runs/{run_id:d}", **_check_run(draft, annotations))
+        run = self._write(CheckRun, "PATCH", f"check-runs/{run_id:d}", **_check_run(draft, annotations))
+        # GitHub answers 200 to what it will not change, which would leave a green check standing unnoticed.
+        if run.conclusion != draft.conclusion:
+            raise GitHubError(HTTPStatus.CONFLICT, f"The check run {run.name} stays {run.conclusion}: create a new one")
+        return run
 
     def workflow_runs(self, head_sha: str) -> tuple[WorkflowRun, ...]:
         """Each at its latest attempt."""
         return self._list(WorkflowRun, "actions/runs", key="workflow_runs", head_sha=head_sha)
 
     def artifacts(self, run_id: int) -> tuple[Artifact, ...]:
+        """Newest first. Those of an earlier attempt may be among them."""
         return self._list(Artifact, f"actions/runs/{run_id:d}/artifacts", key="artifacts")
 
     def download_artifact(self, artifact_id: int, limit: int = ARTIFACT_BYTES) -> bytes:

@@ -39,16 +39,14 @@ class CheckRun:
 
     def apply(self, fields: Json) -> None:
         """What is left out stays, and annotations are added to those that are there."""
-        status = "completed" if "conclusion" in fields else fields.get("status", self.status)
         if fields.get("status") == "completed" and "conclusion" not in fields:
             raise invalid("conclusion is required when status is completed")
-        if self.status == "completed" and status != "completed":
-            raise invalid("a completed check run cannot be reopened")
         given = fields | fields.get("output", {})
         self.annotations = [*self.annotations, *given.get("annotations", ())]
         for name in ("name", "title", "summary", "text", "details_url", "external_id", "conclusion"):
             setattr(self, name, given.get(name, getattr(self, name)))
-        self.status = status
+        # Asked to reopen a run, GitHub answers 200 and leaves it completed, with its conclusion.
+        self.status = "completed" if self.conclusion else fields.get("status", self.status)
         if "conclusion" in fields:
             self.completed_at = now()
 

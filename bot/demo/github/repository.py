@@ -204,7 +204,7 @@ class HostedRepository:
             raise RefusedError(403, "Repository was archived so is read-only.")
 
     def label_json(self, name: str) -> Json:
-        return {"id": self.labels[name], "name": name, "color": "ededed", "default": False, "description": None}
+        return {"id": self.labels[name], "name": name, "color": "ededed", "default": False}
 
     def brief(self) -> Json:
         return {"id": self.id, "name": self.name, "full_name": self.full_name, "private": self.private}

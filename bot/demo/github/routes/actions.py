@@ -22,7 +22,8 @@ def list_runs() -> Response:
 
 @routes.get("/actions/runs/<int:run_id>/artifacts")
 def list_artifacts(run_id: int) -> Response:
-    return page(found(repository_for("actions").workflow_runs.get(run_id)).artifacts, Artifact.json, "artifacts")
+    run = found(repository_for("actions").workflow_runs.get(run_id))
+    return page(run.artifacts[::-1], Artifact.json, "artifacts")
 
 
 @routes.get("/actions/artifacts/<int:artifact_id>/zip")

@@ -132,4 +132,4 @@ def _comment_to_change(comment_id: int) -> Comment:
 
 def _comments_page(comments: list[Comment]) -> Response:
     since = timestamp(_MOMENT.validate_python(request.args["since"])) if "since" in request.args else ""
-    return page([comment for comment in comments if comment.updated_at >= since], Comment.json)
+    return page([comment for comment in comments if comment.updated_at > since], Comment.json)
