@@ -28,6 +28,7 @@ class PostedResult:
     head: str
     standing: Standing
     waiting: Waiting | None = None
+    seen: str | None = None
     omitted_findings: int = 0
 
 
@@ -37,12 +38,13 @@ def posted_json(posted: PostedResult) -> dict[str, Any]:
         "pull_request": posted.pull_request,
         "head": posted.head,
         "waiting": asdict(posted.waiting) if posted.waiting else None,
+        "seen": posted.seen,
         "omitted_findings": posted.omitted_findings,
     }
 
 
 def result_text(review: Review) -> str:
-    whole = PostedResult(review.number, review.head, review.standing, review.waiting)
+    whole = PostedResult(review.number, review.head, review.standing, review.waiting, review.seen)
     text = _fenced(whole)
     return text if size(text) <= MAX_BYTES else fitted(lambda limit: _fenced(_cut(whole, limit)), MAX_FINDINGS)
 

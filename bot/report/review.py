@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
+from bot.github.models import Pull
 from rules.sequence import Action, GateStanding, Standing
-from rules.verdict import Gate, Outcome, Waiting
+from rules.verdict import Gate, Outcome, Waiting, digest
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,12 @@ class Review:
     """What wakes the author's agent, such as `@claude`."""
     page_url: str | None = None
     observe: bool = False
+    seen: str | None = None
+    """`seen()` of the pull request that was judged. An edit keeps the commit, so only this shows a stale result."""
+
+
+def seen(live: Pull) -> str:
+    return digest(live.head.sha, live.base.ref, live.title, live.body, live.draft)
 
 
 class State(StrEnum):

@@ -1,0 +1,1 @@
+"""`prgate init`: a first policy, the commit-msg hook and the agents' settings."""
