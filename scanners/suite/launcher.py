@@ -8,9 +8,11 @@ import ctypes
 import json
 import os
 import resource
+import select
 import signal
 import socket
 import sys
+import threading
 from contextlib import suppress
 from typing import Any
 
@@ -38,6 +40,14 @@ def _confine(limits: dict[str, int]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
+def _end_with(worker: socket.socket) -> None:
+    """`--die-with-parent` cannot signal across the change of user that a root worker makes."""
+    hangup = select.poll()
+    hangup.register(worker, select.POLLRDHUP)
+    hangup.poll()
+    os._exit(0)
+
+
 def _run(command: dict[str, Any], streams: list[int]) -> int:
     child = os.posix_spawn(
         "/bin/sh",
@@ -62,6 +72,7 @@ def main() -> None:
     plan = json.loads(sys.argv[1])
     worker = socket.socket(fileno=0)
     _confine(plan["limits"])
+    threading.Thread(target=_end_with, args=(worker,), daemon=True).start()
     handed = [os.open(path, os.O_RDONLY) for path in plan["open"]]
     if plan["proxy_port"]:
         handed.append(socket.create_server(("127.0.0.1", plan["proxy_port"]), backlog=512).detach())

@@ -3,6 +3,7 @@
 import json
 import os
 import shlex
+import signal
 import socket
 import subprocess
 from collections.abc import Iterator
@@ -119,7 +120,8 @@ def _launch(
     """The socket to the launcher, and the descriptors that it hands over."""
     plan = {
         "limits": {
-            "RLIMIT_NPROC": settings.processes,
+            # Above the polled limit, so that a suite is stopped with a reason rather than by a failed fork.
+            "RLIMIT_NPROC": 2 * settings.processes,
             "RLIMIT_FSIZE": settings.disk_mb * MEGABYTE,
             "RLIMIT_NOFILE": 8192,
             "RLIMIT_CORE": 0,
@@ -143,7 +145,7 @@ def _launch(
         # bubblewrap's own `--clearenv` would leave the worker's variables readable in /proc.
         process = subprocess.Popen(
             [*line, *launcher], env={}, pass_fds=list(files.values()), start_new_session=True,
-            stdin=passed.enter_context(theirs), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE,
+            stdin=passed.enter_context(theirs).fileno(), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE,
         )  # fmt: skip
     stack.enter_context(process)
     stack.callback(_end, process, ours)
@@ -168,7 +170,8 @@ def _holding(text: str, stack: ExitStack) -> int:
 
 def _end(process: subprocess.Popen[bytes], launcher: socket.socket) -> None:
     """The launcher dies with bubblewrap, and the kernel then ends all that is in its namespace."""
-    process.kill()
+    if process.returncode is None:
+        os.killpg(process.pid, signal.SIGKILL)
     launcher.settimeout(_START_SECONDS)
     with suppress(OSError):
         launcher.shutdown(socket.SHUT_WR)
