@@ -1,0 +1,169 @@
+"""Changes to what runs the tests. Such a change can write any report it likes, so a person looks at it."""
+
+import json
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from rules.qa.findings import finding, listed
+from rules.qa.suite_policy import Suite
+from rules.verdict import Finding, Severity
+
+_MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
+_SETTINGS = re.compile(
+    r"conftest\.py|\.?pytest\.(?:ini|toml)|pyproject\.toml|setup\.cfg|tox\.ini|package\.json|pom\.xml|"
+    r"build\.gradle(?:\.kts)?|(?:vite|vitest|jest)\.config\.\w+|\.mocharc\.\w+|(?:GNUm|m|M)akefile"
+)
+_FILTER = re.compile(r"deselect|modifyitems|collect_ignore|testNamePattern|(?<![\w-])-(?:k|m|t|run|skip)[ =\"']")
+_HOOK = re.compile(
+    r"(?m)^([ \t]*)(?:async +)?def +pytest_(runtest_makereport|runtest_logreport|sessionfinish|unconfigure|"
+    r"report_teststatus|runtest_call|runtest_protocol|runtestloop|pyfunc_call|cmdline_main)\b.*\n"
+    r"(?:(?:\1[ \t)].*|[ \t]*|[ \t]*#.*)\n)*"
+)
+_REPLACES_THE_RUN = ("runtest_call", "runtest_protocol", "runtestloop", "pyfunc_call", "cmdline_main")
+_SETS_A_RESULT = re.compile(
+    r"\.(?:outcome|exitstatus|testsfailed|longrepr|excinfo)\s*=(?!=)|force_(?:result|exception)|xmlpath|\.xml\b|"
+    r"""setattr\([^,]*,\s*["'](?:outcome|exitstatus)|(?:return|=)\s*\(?["']passed["']"""
+)
+_FORCES = re.compile(
+    r"(?m)^.*(?:\bitem\.(?:_?obj|runtest)\s*=(?!=)|\bos\._exit\(0\)|pytest\.exit\(.*\b0\)|"
+    r"""specname\s*=\s*["']pytest_(?:runtest|pyfunc|sessionfinish)|\b(?:globalThis|global)\.expect\s*=(?!=)).*"""
+)
+_SHARED_SETUP = re.compile(r"conftest\.py|(?:site|user)customize\.py|.*[sS]etup.*\.[cm]?[jt]s")
+_INTERPRETERS = re.compile(r"(?:ba|z|da)?sh|python[\d.]*|node|tsx|ruby|perl|php|source|\.|exec|env|run|uv|poetry|npx")
+
+
+@dataclass(frozen=True)
+class Edit:
+    path: str
+    old: str
+    new: str
+
+    @property
+    def name(self) -> str:
+        return posixpath.basename(self.path)
+
+    @property
+    def added(self) -> list[str]:
+        known = set(self.old.splitlines())
+        return [line for line in self.new.splitlines() if line not in known]
+
+
+def may_steer(path: str, scripts: Sequence[str]) -> bool:
+    """Whether a changed file has to be read for `judge_harness` and `narrows`."""
+    name = posixpath.basename(path)
+    return path in scripts or path.endswith(".py") or bool(_SETTINGS.fullmatch(name) or _SHARED_SETUP.fullmatch(name))
+
+
+def narrows(edits: Sequence[Edit]) -> bool:
+    """Whether the change adds something that picks among tests to a runner's settings."""
+    return any(_FILTER.search(line) for edit in edits if _SETTINGS.fullmatch(edit.name) for line in edit.added)
+
+
+def scripts_of(suite: Suite) -> list[str]:
+    """The files that the command would run as programs, were they in the repository."""
+    return [
+        posixpath.normpath(posixpath.join(folder, path)) for folder, words in _steps(suite) for path in _programs(words)
+    ]
+
+
+def _steps(suite: Suite) -> Iterator[tuple[str, list[str]]]:
+    """The words of each simple command, with the folder that it starts in."""
+    folder = suite.directory
+    for step in re.split(r"[;&|\n()]+", suite.command):
+        words = [word.strip("\"'") for word in step.split() if not re.match(r"\w+=", word)]
+        if words[:1] == ["cd"] and words[1:]:
+            folder = posixpath.normpath(posixpath.join(folder, words[1]))
+        elif words:
+            yield folder, words
+
+
+def _programs(words: list[str]) -> list[str]:
+    for index, word in enumerate(words):
+        if words[index - 1] == "-m" and index:  # Python looks in the current folder first
+            return [f"{word}.py", f"{word}/__main__.py"]
+        if word == "--test":  # what follows are tests
+            break
+        if not (word.startswith("-") or _INTERPRETERS.fullmatch(posixpath.basename(word))):
+            return [word]
+    return []
+
+
+def judge_harness(edits: Sequence[Edit], suites: Sequence[Suite]) -> Iterator[Finding]:
+    scripts = {path for suite in suites for path in scripts_of(suite)}
+    for edit in edits:
+        if edit.path in scripts:
+            if edit.old != edit.new:
+                yield _signoff("command-changed", edit, "is run by the test command", [edit.new], edit.added)
+        elif changed := _changed_recipes(edit, suites):
+            yield _signoff("command-changed", edit, "changes what the test command runs", changed, changed)
+        elif forcing := [part for part in _forcing(edit.name, edit.new) if part not in _forcing(edit.name, edit.old)]:
+            yield _signoff("results-forced", edit, "gains code that can set the tests' results", forcing, forcing)
+
+
+def _signoff(name: str, edit: Edit, seen: str, accepted: list[str], shown: list[str]) -> Finding:
+    return finding(
+        name, Severity.SIGNOFF, f"`{edit.path}` {seen}, so the report is only as true as this change to it.",
+        "Undo the change, or have a maintainer confirm that failing tests still fail.",
+        accepted=accepted, path=edit.path, excerpt=listed("\n".join(shown).splitlines()) or None,
+    )  # fmt: skip
+
+
+def _forcing(name: str, source: str) -> list[str]:
+    hooks = _HOOK.finditer(source + "\n") if "def pytest_" in source else ()
+    parts = [hook[0].strip() for hook in hooks if _can_force(hook[2], hook[0])]
+    return parts + ([line.strip() for line in _FORCES.findall(source)] if _SHARED_SETUP.fullmatch(name) else [])
+
+
+def _can_force(hook: str, code: str) -> bool:
+    """A hook that only watches, such as one that saves a screenshot of a failure, cannot."""
+    only_wraps = "yield" in code and "except" not in code
+    return bool(_SETS_A_RESULT.search(code)) or (hook in _REPLACES_THE_RUN and not only_wraps)
+
+
+def _changed_recipes(edit: Edit, suites: Sequence[Suite]) -> list[str]:
+    """The make targets or package scripts behind the command, as they are now, if they have changed."""
+    if edit.name not in (*_MAKEFILES, "package.json"):
+        return []
+    is_make = edit.name in _MAKEFILES
+    runners = {"make", "gmake"} if is_make else {"npm", "pnpm", "yarn", "bun"}
+    place = posixpath.dirname(edit.path) or "."
+    steps = [words for s in suites for folder, words in _steps(s) if place == folder or place in words]
+    asked = [[word for word in words[1:] if word[:1] != "-"] for words in steps if runners.intersection(words)]
+    old, new = (_behind(asked, (_make_recipes if is_make else _package_scripts)(text)) for text in (edit.old, edit.new))
+    return [] if old == new else new or ["(nothing)"]
+
+
+def _behind(asked: list[list[str]], recipes: dict[str, str]) -> list[str]:
+    pending = [name for words in asked for name in (words or [""])]
+    reached = {}
+    while pending:
+        name = pending.pop()
+        if name in recipes and name not in reached:
+            reached[name] = recipes[name]
+            pending += re.findall(r"[\w.-]+(?::[\w.-]+)*", recipes[name])
+    return [reached[name] for name in sorted(reached)]
+
+
+def _make_recipes(makefile: str) -> dict[str, str]:
+    """The text of each target and variable by name; that of the default target also under an empty name."""
+    recipes: dict[str, str] = {}
+    for block in re.findall(r"(?m)^[^\s#].*(?:\n+\t.*)*", makefile.replace("\\\n", " ")):
+        if found := re.match(r"(?:export |override )?([^:=?+\n]+)(\??=|\+=|:+=|:)", block):
+            names = [name for name in found[1].split() if name != ".PHONY"]
+            is_default = found[2] == ":" and "" not in recipes and block[0] != "."
+            for name in names + [""] * is_default:
+                recipes[name] = f"{recipes.get(name, '')}\n{block}".strip()
+    return recipes
+
+
+def _package_scripts(package: str) -> dict[str, str]:
+    try:
+        scripts = dict(json.loads(package)["scripts"])
+    except (ValueError, KeyError, TypeError, RecursionError):
+        return {}
+    return {
+        name: "\n".join(f"{each}: {scripts[each]}" for each in (f"pre{name}", name, f"post{name}") if each in scripts)
+        for name in scripts
+    }

@@ -1,0 +1,79 @@
+"""Follows a test through a move or a rename."""
+
+import difflib
+import re
+from collections.abc import Callable, Hashable, Sequence
+from itertools import islice
+
+from rules.qa.trace import Trace
+
+_RENAMED = 0.7
+_MOVED = 0.4
+"""How alike two bodies must be: under a new name, and under the same one."""
+_MAX_PAIRS = 200_000
+"""Comparing by likeness is quadratic. Past this, a test that was both renamed and edited counts as deleted."""
+_MAX_WORDS = 400
+_FILLER = frozenset(("assert", "assertEqual", "assertEquals", "expect", "self", "toBe", "toEqual", "t", "if", "const"))
+
+
+def successors(before: Sequence[Trace], after: Sequence[Trace]) -> list[tuple[Trace, Trace | None]]:
+    """Each earlier test that has a source, with what it became. No test stands in for two."""
+    old = [trace for trace in before if trace.source]
+    # What ran comes first, so that it is preferred to a copy that did not.
+    new = sorted((trace for trace in after if trace.source), key=lambda trace: not trace.executed)
+    became: dict[int, Trace] = {}
+    keys: tuple[Callable[[Trace], Hashable], ...] = (
+        lambda trace: (trace.address, trace.body),
+        lambda trace: trace.address,
+        lambda trace: (_leaf(trace), trace.body),
+        lambda trace: trace.body,
+    )
+    for key in keys:
+        waiting: dict[Hashable, list[Trace]] = {}
+        for trace in reversed(new):
+            waiting.setdefault(key(trace), []).append(trace)
+        for index, trace in enumerate(old):
+            if index not in became and (same := waiting.get(key(trace))):
+                became[index] = same.pop()
+        new = [trace for same in waiting.values() for trace in reversed(same)]
+    became |= _by_likeness({i: trace for i, trace in enumerate(old) if i not in became and _is_test(trace)}, new)
+    return [(trace, became.get(index)) for index, trace in enumerate(old)]
+
+
+def _by_likeness(old: dict[int, Trace], new: list[Trace]) -> dict[int, Trace]:
+    candidates = [(trace, *_words(trace)) for trace in new if _is_test(trace)]
+    pairs = ((index, trace, position) for index, trace in old.items() for position in range(len(candidates)))
+    texts = {index: _words(trace) for index, trace in old.items()}
+    nearest: dict[int, list[tuple[float, int]]] = {}
+    for index, trace, position in islice(pairs, _MAX_PAIRS):
+        other, _, theirs = candidates[position]
+        ours = texts[index][1]
+        overlap = len(ours & theirs) / (len(ours | theirs) or 1) + (_leaf(trace) == _leaf(other))
+        nearest.setdefault(index, []).append((-overlap, position))
+    scored = []
+    for index, near in nearest.items():
+        for _, position in sorted(near)[:5]:
+            other, theirs_in_order, _ = candidates[position]
+            likeness = difflib.SequenceMatcher(None, texts[index][0], theirs_in_order, autojunk=False).ratio()
+            if likeness >= (_MOVED if _leaf(old[index]) == _leaf(other) else _RENAMED):
+                scored.append((-likeness, index, position))
+    became: dict[int, Trace] = {}
+    taken = set()
+    for _, index, position in sorted(scored):
+        if index not in became and position not in taken:
+            became[index] = candidates[position][0]
+            taken.add(position)
+    return became
+
+
+def _words(trace: Trace) -> tuple[list[str], frozenset[str]]:
+    words = [word for word in re.findall(r"\w+", trace.body) if word not in _FILLER][:_MAX_WORDS]
+    return words, frozenset(words)
+
+
+def _leaf(trace: Trace) -> str:
+    return trace.source.name if trace.source else trace.name
+
+
+def _is_test(trace: Trace) -> bool:
+    return bool(trace.cases or (trace.source and trace.source.marked))

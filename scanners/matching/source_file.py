@@ -1,0 +1,213 @@
+"""Turns a language's outline of a file into its tests, the same way for every language."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from rules.qa.trace import SourceTest
+from scanners.matching.languages import OUTLINERS
+from scanners.matching.languages.outline import ANY, Declaration, Outline, Role, Span
+
+T = TypeVar("T")
+_MAX_DEPTH = 50
+"""Declarations nested deeper are read as part of the one around them."""
+
+
+@dataclass(frozen=True, slots=True)
+class Conduct:
+    """What a test or a helper does when it runs."""
+
+    asserts: bool
+    calls: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True)
+class SourceFile:
+    path: str
+    size: int = 0
+    tests: Mapping[SourceTest, Conduct] = field(default_factory=dict)
+    aliases: Mapping[SourceTest, tuple[str, ...]] = field(default_factory=dict)
+    helpers: Mapping[str, Conduct] = field(default_factory=dict)
+    bases: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """For each class, those that it extends."""
+    imported: frozenset[str] = frozenset()
+    """The words of its import statements."""
+
+
+def extension(path: str) -> str:
+    return path.rpartition(".")[2]
+
+
+def read_source(path: str, source: str) -> SourceFile:
+    source = source.replace("\r\n", "\n").replace("\0", " ")
+    return _Reading(path, source, OUTLINERS[extension(path)](source)).file()
+
+
+@dataclass
+class _Node:
+    declaration: Declaration
+    parent: "_Node | None"
+    children: "list[_Node]" = field(default_factory=list)
+    labels: str = ""
+    scopes: tuple[str, ...] = ()
+    inverted: bool = False
+
+
+class _Reading:
+    def __init__(self, path: str, source: str, outline: Outline) -> None:
+        self._path, self._source, self._outline = path, source, outline
+        self._is_python = extension(path) == "py"
+        self._newlines = [found.start() for found in re.finditer("\n", source)]
+        self._comments = sorted(outline.comments)
+        self._dead = _merged(outline.unreachable)
+        defined = {each.name for each in outline.declarations if each.role is Role.FUNCTION}
+        likely = outline.likely_assertions
+        self._assertions = self._reachable(
+            [(at, "") for at in outline.assertions] + [call for call in likely if call[1] not in defined]
+        )
+        self._calls = self._reachable(outline.calls + likely)
+        self._called = {name for _, name in self._calls}
+
+    def file(self) -> SourceFile:
+        tests: dict[object, tuple[SourceTest, Conduct, tuple[str, ...]]] = {}
+        helpers: dict[str, Conduct] = {}
+        for node in self._nodes():
+            declaration = node.declaration
+            if declaration.role is Role.SCOPE:
+                continue
+            conduct = self._conduct(node)
+            known = helpers.get(declaration.name, Conduct(False))
+            helpers[declaration.name] = Conduct(known.asserts or conduct.asserts, known.calls | conduct.calls)
+            if test := self._test(node, conduct):
+                # Python keeps only the last function of a name.
+                tests[test.identity if self._is_python else test] = test, conduct, declaration.aliases
+        return SourceFile(
+            self._path,
+            len(self._source),
+            {test: conduct for test, conduct, _ in tests.values()},
+            {test: aliases for test, _, aliases in tests.values() if aliases},
+            helpers,
+            {each.name: each.bases for each in self._outline.declarations if each.bases},
+            frozenset(re.findall(r"[\w-]+", self._outline.imports)),
+        )
+
+    def _nodes(self) -> list[_Node]:
+        found: list[_Node] = []
+        stack: list[_Node] = []
+        for declaration in sorted(self._outline.declarations, key=lambda each: (each.span[0], -each.span[1])):
+            while stack and stack[-1].declaration.span[1] <= declaration.span[0]:
+                stack.pop()
+            if len(stack) < _MAX_DEPTH:
+                found.append(_Node(declaration, stack[-1] if stack else None))
+                if stack:
+                    stack[-1].children.append(found[-1])
+                stack.append(found[-1])
+        for node in found:
+            self._inherit(node)
+        return found
+
+    def _inherit(self, node: _Node) -> None:
+        declaration, parent = node.declaration, node.parent
+        said = [declaration.name, declaration.labels, *self._comments_on(node)]
+        node.inverted = declaration.inverted
+        if parent:
+            # What a function declares stands wherever that function is called.
+            node.scopes = (*parent.scopes, ANY if parent.declaration.role is Role.FUNCTION else parent.declaration.name)
+            node.inverted |= parent.inverted
+            said.append(parent.labels)
+        node.labels = "\n".join(said)
+
+    def _comments_on(self, node: _Node) -> Iterable[str]:
+        """Those directly above it; for a test also those inside it, and for a scope that on its first line."""
+        start, end = node.declaration.span
+        index = bisect_left(self._comments, (start, 0))
+        below = self._line_start(start)
+        for position in range(index - 1, -1, -1):
+            comment = self._comments[position]
+            if not self._stands_alone(comment) or not re.fullmatch(r"[ \t]*\n?", self._source[comment[1] : below]):
+                break
+            below = self._line_start(comment[0])
+            yield self._source[comment[0] : comment[1]]
+        is_test = node.declaration.role is not Role.SCOPE
+        last = self._line_end(end if is_test else start)
+        inner = [child.declaration.span for child in node.children if child.declaration.role is Role.TEST]
+        for comment in self._comments[index : bisect_left(self._comments, (last, 0))]:
+            if not (inner and self._belongs_to_any(comment, inner)):
+                yield self._source[comment[0] : comment[1]]
+
+    def _belongs_to_any(self, comment: Span, spans: list[Span]) -> bool:
+        following = bisect_right(spans, (comment[0], len(self._source)))
+        if following and comment[0] < self._line_end(spans[following - 1][1]):
+            return True
+        between = self._source[comment[1] : spans[following][0]] if following < len(spans) else "x"
+        return bool(re.fullmatch(r"[ \t]*\n(?:[ \t]*//.*\n)*[ \t]*", between))
+
+    def _stands_alone(self, comment: Span) -> bool:
+        return not self._source[self._line_start(comment[0]) : comment[0]].strip()
+
+    def _line_start(self, position: int) -> int:
+        line = bisect_left(self._newlines, position)
+        return self._newlines[line - 1] + 1 if line else 0
+
+    def _line_end(self, position: int) -> int:
+        line = bisect_left(self._newlines, position)
+        return self._newlines[line] if line < len(self._newlines) else len(self._source)
+
+    def _reachable(self, events: list[tuple[int, str]]) -> list[tuple[int, str]]:
+        def is_dead(position: int) -> bool:
+            index = bisect_right(self._dead, (position, len(self._source)))
+            return bool(index) and position < self._dead[index - 1][1]
+
+        return sorted(event for event in events if not (self._dead and is_dead(event[0])))
+
+    def _conduct(self, node: _Node) -> Conduct:
+        """A subtest's assertions are its own, not its parent's."""
+        if node.inverted:
+            return Conduct(False)
+        start, end = node.declaration.body
+        inner = (
+            [] if self._is_python else [c.declaration.span for c in node.children if c.declaration.role is Role.TEST]
+        )
+        own = _between(start, end, inner if node.declaration.role is Role.TEST else [])
+        if any(_within(self._assertions, part) for part in own):
+            return Conduct(True)
+        return Conduct(False, frozenset(name for part in own for _, name in _within(self._calls, part)))
+
+    def _test(self, node: _Node, conduct: Conduct) -> SourceTest | None:
+        declaration, parent = node.declaration, node.parent
+        marked = declaration.role is Role.TEST
+        is_local = bool(parent and parent.declaration.role is not Role.SCOPE)
+        if (self._is_python and is_local) or (not marked and (is_local or declaration.name in self._called)):
+            return None
+        start, end = declaration.body
+        comments = self._comments[bisect_left(self._comments, (start, 0)) : bisect_left(self._comments, (end, 0))]
+        body = "".join(self._source[low:high] for low, high in _between(start, end, comments))
+        has_subtests = not self._is_python and any(child.declaration.role is Role.TEST for child in node.children)
+        line = bisect_left(self._newlines, declaration.span[0]) + 1
+        is_group = has_subtests and not conduct.asserts
+        return SourceTest(self._path, line, node.scopes, declaration.name, body, node.labels, marked, is_group)
+
+
+def _within(events: list[tuple[int, T]], part: Span) -> list[tuple[int, T]]:
+    return events[bisect_left(events, part[0], key=_position) : bisect_left(events, part[1], key=_position)]
+
+
+def _position(event: tuple[int, object]) -> int:
+    return event[0]
+
+
+def _between(start: int, end: int, holes: list[Span]) -> list[Span]:
+    edges = [start, *(edge for hole in holes for edge in hole), end]
+    return list(zip(edges[::2], edges[1::2], strict=True))
+
+
+def _merged(spans: list[Span]) -> list[Span]:
+    merged: list[Span] = []
+    for start, end in sorted(spans):
+        if merged and start <= merged[-1][1]:
+            merged[-1] = merged[-1][0], max(merged[-1][1], end)
+        else:
+            merged.append((start, end))
+    return merged

@@ -1,0 +1,128 @@
+"""Finds the test that a report's case names, among the tests of the files that it may come from."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from rules.qa.run import CaseResult
+from rules.qa.trace import SourceTest
+from scanners.matching.languages.outline import ANY
+from scanners.matching.source_file import SourceFile, extension
+from scanners.matching.source_tree import stem
+
+_Tests = tuple[SourceTest, ...]
+
+
+def bare_name(case: CaseResult) -> str:
+    """A function's name without its parameters."""
+    return re.split(r"[\[({ ]", case.name, maxsplit=1)[0].rpartition(".")[2]
+
+
+def class_names(case: CaseResult) -> list[str]:
+    return re.split(r"[.$]", case.classname) if case.classname else []
+
+
+def _plain(title: str) -> str:
+    """Runners join a title's parts with a space, ` > ` or ` › `."""
+    return " ".join(word for word in title.split() if word not in (">", "›"))
+
+
+class _Table:
+    """Tests by title, where a title may have parts that are known only at run time."""
+
+    def __init__(self) -> None:
+        self._literal: dict[str, list[SourceTest]] = {}
+        self._templates: dict[str, list[tuple[list[str], SourceTest]]] = {}
+
+    def add(self, title: str, test: SourceTest) -> None:
+        if ANY not in title:
+            self._literal.setdefault(title, []).append(test)
+            return
+        fragments = title.split(ANY)
+        first_word = fragments[0].partition(" ")[0] if " " in fragments[0] else ""
+        self._templates.setdefault(first_word, []).append((fragments, test))
+
+    def exactly(self, title: str) -> _Tests:
+        return tuple(dict.fromkeys(self._literal.get(title, ())))
+
+    def fitting(self, title: str) -> _Tests:
+        """The templates that spell out the most of the title."""
+        near = self._templates.get(title.partition(" ")[0], []) + self._templates.get("", [])
+        fits = [(sum(map(len, fragments)), test) for fragments, test in near if _fits(fragments, title)]
+        best = max((length for length, _ in fits), default=0)
+        return tuple(dict.fromkeys(test for length, test in fits if length == best))
+
+    def find(self, title: str) -> _Tests:
+        return self.exactly(title) or self.fitting(title)
+
+
+def _fits(fragments: list[str], title: str) -> bool:
+    first, *middle, last = fragments
+    title = f"{' ' * (not first)}{title}{' ' * (not last)}"  # a part at either end may be empty, and its space gone
+    if not (title.startswith(first) and title.endswith(last)):
+        return False
+    position = len(first)
+    for fragment in middle:
+        position = title.find(fragment, position)
+        if position < 0:
+            return False
+        position += len(fragment)
+    return position <= len(title) - len(last)
+
+
+class Titles:
+    def __init__(self, files: Sequence[SourceFile], *, named_by_report: bool) -> None:
+        self._named_by_report = named_by_report
+        self._stems = {stem(file.path) for file in files}
+        self._functions, self._methods, self._subtests, self._blocks, self._leaves = (_Table() for _ in range(5))
+        for file in files:
+            for test in file.tests:
+                self._add(test, (test.name, *file.aliases.get(test, ())))
+
+    def _add(self, test: SourceTest, names: Sequence[str]) -> None:
+        language = extension(test.path)
+        if language in ("py", "java"):
+            for name in names:
+                self._functions.add(" ".join((*test.scopes, name)), test)
+                if language == "java" and test.marked:
+                    self._methods.add(name, test)
+        elif language == "go":
+            if test.marked:
+                self._subtests.add("/".join((*test.scopes, test.name)), test)
+        elif test.marked:
+            title = _plain(" ".join((*test.scopes, test.name)))
+            if self._named_by_report or title.strip(f"{ANY} "):  # else it would fit every case of every file
+                self._blocks.add(title, test)
+            if ANY not in test.name:
+                self._leaves.add(_plain(test.name), test)
+
+    def tests(self, case: CaseResult) -> _Tests:
+        return next(filter(None, self._attempts(case)), ())
+
+    def _attempts(self, case: CaseResult) -> Iterator[_Tests]:
+        """From the surest reading of the case's name to the least sure."""
+        name = _plain(case.name)
+        titles = (_plain(f"{case.classname} {case.name}"), name)
+        yield from map(self._blocks.exactly, titles)
+        scopes = list(self._possible_scopes(case))
+        for spelled in (bare_name(case), case.name):
+            yield from (self._functions.exactly(" ".join((*each, spelled))) for each in scopes)
+        subtest = re.sub(r"#\d\d+(?=/|\Z)", "", case.name)
+        yield self._subtests.find(subtest)
+        for spelled in (bare_name(case), case.name):
+            yield from (self._functions.fitting(" ".join((*each, spelled))) for each in scopes)
+        yield self._leaves.exactly(name)
+        yield from map(self._blocks.fitting, reversed(titles))
+        if " " in case.classname or not self._named_by_report:  # a class that is reported by its display name
+            yield self._methods.exactly(bare_name(case)) or self._methods.exactly(case.name)
+        while "/" in subtest:  # started by a helper
+            subtest = subtest.rpartition("/")[0]
+            yield self._subtests.find(subtest)
+
+    def _possible_scopes(self, case: CaseResult) -> Iterator[list[str]]:
+        parts = class_names(case)
+        start = max((index for index, part in enumerate(parts) if part in self._stems), default=None)
+        if start is None or not self._named_by_report:
+            yield from (parts[index:] for index in range(len(parts) + 1))
+        else:
+            yield parts[start:]  # in Java, the file is named for the class
+            yield parts[start + 1 :]

@@ -1,0 +1,100 @@
+"""Whether a test asserts anything, in each language."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from scanners.matching.languages import OUTLINERS
+from scanners.matching.source_file import read_source
+
+FRAMES = {
+    "py": "def assert_nothing(x):\n    pass\n\ndef test_a(self):\n    BODY\n",
+    "ts": "it('a', async (t) => { BODY })",
+    "jsx": "it('a', async (t) => { render(<Cart />); BODY })",
+    "go": "package a\nfunc quiet(t *testing.T) {}\nfunc TestA(t *testing.T) { BODY }",
+    "java": "class ATest { @Test void a() { BODY } }",
+}
+ASSERTS = {
+    "py": [
+        "assert total(1)", "assert (\n x == 1\n)", "assert f'{x}' == '1'", "assert 'a' in b", "self.assertTrue(x)",
+        "with pytest.raises(E): f()", "with self.assertRaises(E): f()", "mock.assert_called_once_with(1)",
+        "mock.assert_not_called()", "np.testing.assert_allclose(a, 1)", "assert_refund(500, 450)", "self.fail('no')",
+        "if x: pytest.fail('no')", "if x: raise ValueError", "assert x.a == x.a", "if x:\n        return\n    assert y",
+        "try: f()\n    except E: pass\n    else: assert False", "expect(page).to_have_title('a')",
+    ],
+    "ts": [
+        "expect(x).toBe(1)", "await expect(f()).rejects.toThrow()", "expect(spy).not.toHaveBeenCalled()",
+        "expect(x).to.be.true", "x.should.equal(1)", "assert(x)", "assert.deepEqual(a, [1])", "t.is(a, 1)",
+        "await request(app).get('/').expect(200)", "if (x) throw new Error()", "expect(`${x}`).toBe('1')",
+        "expectTypeOf<A>().toBeString()", "expect.soft(x).toBe(1)", "t.assert.ok(x)",
+    ],
+    "jsx": ["screen.getByText('Total')", "cy.get('a').should('exist')"],
+    "go": [
+        'if x { t.Errorf("no") }', "require.NoError(t, err)", "assert.Equal(t, 1, x)", "checkTotal(t, 1, 1)",
+        "is := assert.New(t); is.Equal(1, x)", 't.Cleanup(func() { t.Fatal("no") })',
+    ],
+    "java": [
+        "assertEquals(1, x);", "assertThat(x).isEqualTo(1);", "verify(mock).run();", "assert x > 0;", 'fail("no");',
+        "mvc.perform(get()).andExpect(ok());", "Assertions.assertThrows(E.class, () -> f());",
+    ],
+}  # fmt: skip
+ASSERTS_NOTHING = {
+    "py": [
+        "pass", "total(1)", "assert True", "assert 1 == 1, message", "assert 'text'", "assert x or True",
+        "assert x == x", "assert (x, 'message')", "self.assertTrue(True)", "self.assertEqual(1, 1)", "# assert x",
+        "'assert x'", "return\n    assert x", "assert_nothing(x)", "expected_total(1)", "check_out(cart)",
+        "assert not False", "self.assertTrue(True, msg='fine')", "if False:\n        assert x",
+        "try:\n        assert x\n    except AssertionError:\n        pass", "assert cart.should_ship() or 1",
+        "should_ship(cart)", "with contextlib.suppress(AssertionError):\n        assert x",
+    ],
+    "ts": [
+        "", "expect(x)", "expect(x).toBe", "expect(true).toBe(true)", "expect(1).toBeTruthy()", "expect(x).toBe(x)",
+        "assert.ok(true)", "expect.assertions(0)", "return; expect(x).toBe(1)", "try { expect(x).toBe(1) } catch {}",
+    ],
+    "go": ['t.Log("x")', "_ = err.Error()", "assert.True(t, true)", "quiet(t)", "t.Parallel()", "assert.New(t)"],
+    "java": ["total(1);", "assertTrue(true);", "assertThat(x);", "assert true;", "assertThat(true).isTrue();"],
+}  # fmt: skip
+
+
+def asserts(language, body):
+    file = read_source(f"a.{language}", FRAMES[language].replace("BODY", body))
+    (conduct,) = (conduct for test, conduct in file.tests.items() if test.marked)
+    return conduct.asserts
+
+
+@pytest.mark.parametrize(("language", "body"), [(name, body) for name in ASSERTS for body in ASSERTS[name]])
+def test_an_assertion_is_seen(language, body):
+    assert asserts(language, body)
+
+
+@pytest.mark.parametrize(("language", "body"), [(n, body) for n in ASSERTS_NOTHING for body in ASSERTS_NOTHING[n]])
+def test_what_cannot_fail_is_no_assertion(language, body):
+    assert not asserts(language, body)
+
+
+def test_windows_line_ends_and_other_scripts_shift_nothing():
+    source = "x = '🙂é'\n# BR-1\ndef test_a():\n    assert x\n"
+    plain, saved = (next(iter(read_source("a.py", text).tests)) for text in (source, source.replace("\n", "\r\n")))
+    assert (saved.line, saved.body, saved.labels) == (3, "assert x", plain.labels)
+    assert "BR-1" in saved.labels
+
+
+@pytest.mark.parametrize(
+    ("path", "source"),
+    [
+        ("a.py", "def test_a():\n    assert " + "(" * 3000 + "x" + ")" * 3000),
+        ("a.py", "def test_a():\n    assert " + " and ".join(["x"] * 3000)),
+        ("a.js", "describe('a', () => {" * 500 + "it('b', () => expect(x).toBe(1))" + "})" * 500),
+    ],
+    ids=["brackets", "operators", "blocks"],
+)
+def test_deep_nesting_is_read(path, source):
+    assert read_source(path, source).size == len(source)
+
+
+PIECES = [*FRAMES.values(), *ASSERTS["py"], *ASSERTS["ts"], *"(){}'\"`\n#@\\\0", "assert", "it(", "t.Run(", "return"]
+
+
+@given(st.sampled_from(sorted(OUTLINERS)), st.lists(st.sampled_from(PIECES), max_size=8).map(" ".join))
+def test_broken_source_yields_only_tests_that_are_in_it(language, source):
+    assert all(1 <= test.line <= source.count("\n") + 1 for test in read_source(f"a.{language}", source).tests)
