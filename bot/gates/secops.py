@@ -17,6 +17,7 @@ from bot.gates.secops_scanners import OptionalScanners
 from bot.gates.secops_secrets import ChangeSecrets, SecretScan
 from bot.gates.secops_settings import BaseSettings, DecisionRecords, base_settings
 from bot.report.text import by_urgency, counted
+from rules import globs
 from rules.change import Description
 from rules.policy.model import POLICY_PATH, Policy
 from rules.secops.allowlist import Allowlist
@@ -133,7 +134,7 @@ class SecopsGate:
         verdict = Verdict(
             Gate.SECOPS,
             tuple(by_urgency(findings)),
-            remarks=(*_what_ran(change, found, scans), *optional.skipped, *failures.remarks),
+            remarks=(*_what_ran(change, found, scans, base.policy.exclude), *optional.skipped, *failures.remarks),
             checklist=self._checklist(change, base),
         )
         return masked(failures.applied_to(verdict), mask)
@@ -189,12 +190,16 @@ class _Failures:
         return replace(verdict, error=" ".join(map(str, self.errors)), retry=any(each.retry for each in self.errors))
 
 
-def _what_ran(change: Change, found: ChangeSecrets, scans: Sequence[CodeScan]) -> Iterator[str]:
+def _what_ran(
+    change: Change, found: ChangeSecrets, scans: Sequence[CodeScan], exclude: tuple[str, ...]
+) -> Iterator[str]:
     yield f"{counted(len(change.files), 'changed file')}, in {counted(len(change.commits), 'commit')}."
     yield f"Scanned for secrets with {' and '.join(scanner.name for scanner in found.scan.scanners)}."
     ran = [f"{scan.scanner} ({counted(scan.files_read, 'file')})" for scan in scans]
     if ran:
         yield f"Scanned code with {', '.join(ran)}."
+    if excluded := sum(globs.matches(file.path, exclude) for file in change.files):
+        yield f"`secops.exclude` kept {counted(excluded, 'file')} from the code rules."
 
 
 def _local_key(folder: Path) -> bytes:

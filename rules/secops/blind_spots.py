@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from rules import globs
 from rules.change import Blob, ChangedFile
+from rules.secops.code import is_test_code
 from rules.verdict import Finding, Severity, finding_id
 
 UNSCANNED = "secops/unscanned"
@@ -18,6 +19,11 @@ class Gap:
     reason: str
     severity: Severity = Severity.SIGNOFF
     """A note where the scanner read what can be read, as around a syntax error."""
+    is_broken: bool = False
+    """The file is not valid in its language, as tests' fixtures often are on purpose."""
+
+    def needs_person(self, path: str) -> bool:
+        return self.severity is Severity.SIGNOFF and not (self.is_broken and is_test_code(path))
 
 
 def pointers(files: Iterable[ChangedFile]) -> Iterator[tuple[Blob, Gap]]:
@@ -34,7 +40,7 @@ def unscanned(gaps: Iterable[tuple[Blob, Gap]], key: bytes) -> Iterator[Finding]
     for blob, gap in gaps:
         by_blob.setdefault(blob, {})[gap] = None
     for blob, its_gaps in by_blob.items():
-        severity = Severity.SIGNOFF if any(gap.severity is Severity.SIGNOFF for gap in its_gaps) else Severity.NOTE
+        severity = Severity.SIGNOFF if any(gap.needs_person(blob.path) for gap in its_gaps) else Severity.NOTE
         yield Finding(
             finding_id(UNSCANNED, blob.path, blob.oid, key=key),
             UNSCANNED,

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import sysconfig
 import tempfile
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -47,8 +47,8 @@ class Output:
     stdout: str
     stderr: str
 
-    def report(self, shape: TypeAdapter[T], statuses: Collection[int] = (0,)) -> T:
-        if self.status not in statuses:
+    def report(self, shape: TypeAdapter[T], *, despite_status: bool = False) -> T:
+        if self.status and not despite_status:
             reason = self.stderr.strip().partition("\n")[0]
             raise ScanError(f"{self.name} failed with status {self.status}. {reason}".strip(), retry=True)
         try:

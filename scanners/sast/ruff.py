@@ -1,7 +1,8 @@
 """A chosen set of ruff's security rules, for Python. Those that fire on ordinary code are left out."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from pathlib import PurePath
 
 from ast_grep_py import SgNode, SgRoot
@@ -14,9 +15,17 @@ from rules.secops.blind_spots import Gap
 from rules.secops.weakness import Confidence, Weakness
 from scanners.blobs import File, Reading, ScanError
 from scanners.sast.program import bundled, folder_of, run
-from scanners.sast.rule import Weigh, always, fed_from_outside, injected, weakness_at
-from scanners.sast.source import Source, read_sources, reading
+from scanners.sast.rule import Weigh, Weight, always, fed_from_outside, injected, unless_the_user_asks, weakness_at
+from scanners.sast.source import MAX_MATCHES, TOO_MANY_MATCHES, Source, read_sources, reading
 from scanners.sast.syntax import language_of
+from scanners.sast.values import arguments, value_of
+
+
+def _spliced(node: SgNode) -> Weight | None:
+    """ruff also reports SQL that is built from constants."""
+    parts = arguments(node) if node.kind() == "call" else [node]
+    return None if all(value_of(part).is_fixed for part in parts) else Weight(Confidence.POSSIBLE)
+
 
 _LIKELY, _POSSIBLE = always(Confidence.LIKELY), always(Confidence.POSSIBLE)
 RULES: dict[str, tuple[kinds.Kind, Weigh]] = {
@@ -34,16 +43,16 @@ RULES: dict[str, tuple[kinds.Kind, Weigh]] = {
     "S308": (kinds.UNESCAPED_HTML, injected(confidence=Confidence.POSSIBLE)),
     "S314": (kinds.UNSAFE_XML, _POSSIBLE),
     "S318": (kinds.UNSAFE_XML, _POSSIBLE),
-    "S323": (kinds.TLS_UNVERIFIED, _LIKELY),
+    "S323": (kinds.TLS_UNVERIFIED, unless_the_user_asks),
     "S324": (kinds.WEAK_HASH, _POSSIBLE),
-    "S501": (kinds.TLS_UNVERIFIED, _LIKELY),
+    "S501": (kinds.TLS_UNVERIFIED, unless_the_user_asks),
     "S502": (kinds.OLD_PROTOCOL, _LIKELY),
     "S505": (kinds.WEAK_KEY, _LIKELY),
     "S506": (kinds.UNSAFE_DESERIALISATION, _LIKELY),
     "S507": (kinds.HOST_KEY_UNVERIFIED, _POSSIBLE),
     "S602": (kinds.SHELL_INJECTION, injected()),
     "S605": (kinds.SHELL_INJECTION, injected()),
-    "S608": (kinds.SQL_INJECTION, _POSSIBLE),
+    "S608": (kinds.SQL_INJECTION, _spliced),
     "S611": (kinds.SQL_INJECTION, _POSSIBLE),
     "S701": (kinds.UNESCAPED_HTML, _POSSIBLE),
 }
@@ -94,24 +103,27 @@ class Ruff:
 
     def _reading(self, source: Source, diagnostics: list[_Diagnostic]) -> Reading[Weakness]:
         if error := next((each for each in diagnostics if each.code not in RULES), None):
-            return Reading(gap=Gap(f"ruff stopped at a syntax error on line {error.location.row}"))
+            return Reading(gap=Gap(f"ruff stopped at a syntax error on line {error.location.row}", is_broken=True))
+        if len(diagnostics) > MAX_MATCHES:
+            return Reading(gap=TOO_MANY_MATCHES)
         if not diagnostics:
             return Reading()
         root = SgRoot(source.text, "python").root()
+        children = cache(SgNode.named_children)
         found = []
         for diagnostic in diagnostics:
             kind, weigh = RULES[str(diagnostic.code)]
-            node = _reported(root, diagnostic)
+            node = _reported(root, diagnostic, children)
             if weight := weigh(node):
                 found.append(weakness_at(node, weight, kind, self.name, source))
         return reading(found)
 
 
-def _reported(root: SgNode, diagnostic: _Diagnostic) -> SgNode:
+def _reported(root: SgNode, diagnostic: _Diagnostic, children: Callable[[SgNode], list[SgNode]]) -> SgNode:
     """ruff often marks only a call's name or one argument, while a waiver has to accept the whole call."""
     start, end = ((each.row - 1, each.column - 1) for each in (diagnostic.location, diagnostic.end_location))
     path = [root]
-    while inner := _child_around(path[-1], start, end):
+    while inner := _around(children(path[-1]), start, end):
         path.append(inner)
     for node in reversed(path):
         if node.kind() == "call":
@@ -121,7 +133,6 @@ def _reported(root: SgNode, diagnostic: _Diagnostic) -> SgNode:
     return path[-1]
 
 
-def _child_around(node: SgNode, start: tuple[int, int], end: tuple[int, int]) -> SgNode | None:
-    children = node.named_children()
+def _around(children: list[SgNode], start: tuple[int, int], end: tuple[int, int]) -> SgNode | None:
     at = bisect_right(children, start, key=lambda child: ((first := child.range().start).line, first.column))
     return children[at - 1] if at and ((last := children[at - 1].range().end).line, last.column) >= end else None

@@ -16,7 +16,9 @@ _SQL = re.compile(
     r"|\b(?:drop|alter|create|truncate)\s+(?:table|user|database)\s|\bwhere\s+[\w.]+\s*(?:=|like\b)"
 )
 _HOLE_FOR_A_VALUE = re.compile(rf"""(?i)(?:(?:[=<>]|\blike)\s*["']?%?|[\s(,]'%?|\bvalues\s*\(\s*(?=.\s*,)){HOLE}""")
-_SHELL = re.compile(r"""["'`](?:[\w/]*/)?(?:(?:ba|z|da)?sh|cmd(?:\.exe)?)["'`]\s*,\s*\[?\s*["'`](?:-l?c|/[cC])["'`]""")
+_BRANCHES = ("if_statement", "elif_clause", "ternary_expression")
+_A_CHOICE = re.compile(r"(?i)secure|skip|verif|ignore|unsafe|self.?signed|trust|cert|unauthorized|strict")
+_SHELL = re.compile(r"""["'`](?:[\w/]*/)?(?:(?:ba|z|da)?sh|cmd(?:\.exe)?)["'`],["'`](?:-l?c|/[cC])["'`]""")
 
 
 @dataclass(frozen=True)
@@ -75,15 +77,25 @@ def fed_from_outside(call: SgNode) -> Weight:
 
 def run_by_a_shell(call: SgNode) -> Weight | None:
     """For a call that lists a program and its arguments: a fault where that is `sh -c` and text that is not fixed."""
-    listed = [
-        each
-        for part in arguments(call)
-        for each in ((part.field("value") or part).named_children() if "array" in part.kind() else [part])
-    ]
+    listed = [each for argument in arguments(call) for each in _spread(argument)]
     for shell, flag, script in zip(listed, listed[1:], listed[2:], strict=False):
         if _SHELL.fullmatch(f"{shell.text()},{flag.text()}"):
             return _unless_fixed(value_of(script), Confidence.LIKELY)
     return None
+
+
+def _spread(argument: SgNode) -> list[SgNode]:
+    is_list = "array" in argument.kind() or argument.kind() in ("list", "tuple")
+    return (argument.field("value") or argument).named_children() if is_list else [argument]
+
+
+def unless_the_user_asks(setting: SgNode) -> Weight:
+    """For a check that is turned off: under `if options.insecure`, that is a choice which the program offers."""
+    branches = (each for each in setting.ancestors() if each.kind() in _BRANCHES)
+    conditions = (branch.field("condition") for branch in branches)
+    return Weight(
+        Confidence.POSSIBLE if any(each and _A_CHOICE.search(each.text()) for each in conditions) else Confidence.LIKELY
+    )
 
 
 def built_sql(call: SgNode) -> Weight | None:

@@ -116,8 +116,8 @@ class Semgrep:
         ]  # fmt: skip
         with folder_of({"rules.json": rules} | {f"files/{name}": text for name, text in texts.items()}) as folder:
             output = run(command, folder / "files")
-        # These statuses come with a report that says which rule is wrong.
-        report = output.report(TypeAdapter(_Report), (0, 4, 5, 7, 8) if output.stdout else (0,))
+        # After a failure too, the report is what says which rule is wrong.
+        report = output.report(TypeAdapter(_Report), despite_status=output.stdout.startswith("{"))
         if fault := next((each for each in report.errors if each.level == "error" and each.path not in texts), None):
             message = f"semgrep cannot use its rules: {' '.join(fault.message.split())}"
             raise SettingsError(message, retry=bool(self.rules.remote))

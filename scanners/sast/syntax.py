@@ -1,6 +1,6 @@
 """prgate's own code rules, matched by ast-grep in this process."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
 from pathlib import PurePosixPath
 from typing import Any
@@ -15,7 +15,7 @@ from rules.verdict import Severity
 from scanners.blobs import File, Reading
 from scanners.sast.languages import go, java, javascript, python
 from scanners.sast.rule import Rule, lines_of, weakness_at
-from scanners.sast.source import Source, read_sources, reading
+from scanners.sast.source import MAX_MATCHES, TOO_MANY_MATCHES, Source, read_sources, reading
 
 _LANGUAGES = {
     "python": (python.RULES, (".py", ".pyw")),
@@ -49,15 +49,19 @@ class SyntaxRules:
         if not rules:
             return Reading()
         root = SgRoot(source.text, language).root()
-        gap = None
-        if error := root.find(kind="ERROR"):
-            gap = Gap(f"{self.name} read around a syntax error on line {lines_of(error)[0]}", Severity.NOTE)
-        return reading(dict.fromkeys(each for rule in rules for each in self._matches(rule, root, source)), gap)
+        matches = [(rule, node) for rule in rules for node in root.find_all(kind=rule.node, regex=rule.text)]
+        weaknesses = (
+            weakness_at(node, weight, rule.kind, self.name, source)
+            for rule, node in matches[:MAX_MATCHES]
+            if _is_its_own_match(rule, node) and (weight := rule.weigh(node))
+        )
+        return reading(dict.fromkeys(weaknesses), TOO_MANY_MATCHES if len(matches) > MAX_MATCHES else self._gap(root))
 
-    def _matches(self, rule: Rule, root: SgNode, source: Source) -> Iterator[Weakness]:
-        for node in root.find_all(kind=rule.node, regex=rule.text):
-            if _is_its_own_match(rule, node) and (weight := rule.weigh(node)):
-                yield weakness_at(node, weight, rule.kind, self.name, source)
+    def _gap(self, root: SgNode) -> Gap | None:
+        error = root.find(kind="ERROR")
+        if error is None:
+            return None
+        return Gap(f"{self.name} read around a syntax error on line {lines_of(error).start}", Severity.NOTE)
 
 
 def _is_its_own_match(rule: Rule, node: SgNode) -> bool:

@@ -10,7 +10,7 @@ from ast_grep_py import SgNode
 HOLE = "\0"
 """Stands in a value's text for a part that is only known at run time."""
 _FIXED = "k"
-_MAX_STEPS = 600
+_MAX_STEPS = 1000
 _MAX_DEPTH = 40
 
 _STRINGS = {"string", "template_string", "interpreted_string_literal", "raw_string_literal", "string_literal"}
@@ -27,10 +27,12 @@ _ASSIGNMENTS = {
 }  # fmt: skip
 _FUNCTION = re.compile(r"function|method_de|func_literal|lambda|constructor_decl|^class_|decorated_definition")
 _STATEMENT = re.compile(r"^(?:expression|export)_statement$|_declaration$")
+_WORD = re.compile(r"[\w$]+")
+_MUTABLE = re.compile(r"(?:export\s+)?(?:let|var)\b|(?:private|protected|public|static)\b(?![^=]*\bfinal\b)")
 _LITERAL = re.compile(r"^(?:integer|float|number|true|false|none|null|nil|regex)$|(?:int|integer|null)_literal$")
 _CONSTANT = re.compile(r"(?:\w+\.)*(?:_?[A-Z][A-Z\d_]+|__\w+__)|sys\.executable|process\.execPath")
 _MADE_HARMLESS = re.compile(
-    r"(?i)(?:^|\.)(?:int|float|len|number|parse(?:int|float|long)|itoa|format(?:int|uint))$|quote|escape|saniti[sz]e"
+    r"(?i)(?:^|\.)(?:int|float|len|number|parse(?:int|float|long)|itoa|format(?:int|uint))$|(?<!un)(?:quote|escape)|saniti[sz]e"
     r"|placeholder|^shlex\.join$"
 )
 _FORMATS_ITS_FIRST_ARGUMENT = re.compile(r"(?:fmt\.Sprintf|String\.format|util\.format)$")
@@ -93,9 +95,12 @@ class _Walk:
             return self._call(node, depth + 1)
         if parts := _parts_that_make_it(node):
             return ("" if kind == "concatenated_string" else " ").join(self.text(part, depth + 1) for part in parts)
-        if _LITERAL.search(kind) or _CONSTANT.fullmatch(node.text()):
-            return _FIXED
-        return self._variable(node, depth + 1) if kind == "identifier" else self._unknown(node)
+        return _FIXED if _LITERAL.search(kind) else self._name(node, depth + 1)
+
+    def _name(self, node: SgNode, depth: int) -> str:
+        """A name in capitals is taken for a constant, unless its value plainly comes from outside."""
+        text = self._variable(node, depth) if node.kind() == "identifier" else self._unknown(node)
+        return text.replace(HOLE, _FIXED) if _CONSTANT.fullmatch(node.text()) and not self.from_outside else text
 
     def _piece(self, part: SgNode, depth: int) -> str:
         if part.kind() in _INTERPOLATIONS:
@@ -157,32 +162,37 @@ class _Walk:
         texts = []
         for assignment, always_runs in self._assignments_before(use):
             self.sources.append(assignment)
-            texts.append(self.text(assignment.field("right") or assignment.field("value"), depth))
+            value = assignment.field("right") or assignment.field("value")
+            is_unpacked = _target(assignment) != use.text()
+            texts.append(self._unknown(value) if value and is_unpacked else self.text(value, depth))
             if always_runs and _field_text(assignment, "operator") in ("", "="):
                 return "".join(reversed(texts))
         return self._unknown(use) + "".join(reversed(texts))
 
     def _assignments_before(self, use: SgNode) -> Iterator[tuple[SgNode, bool]]:
         """The assignments to a variable that can come before its use, latest first."""
-        name = use.text()
+        name, is_outer = use.text(), False
         for enclosing in (use, *use.ancestors()):
-            if _FUNCTION.search(enclosing.kind()) and _takes(enclosing, name):
+            if name in _names_bound_by(enclosing):
                 return
+            is_outer |= bool(_FUNCTION.search(enclosing.kind()))
             earlier = enclosing.prev()
             while earlier and next(self._steps) <= _MAX_STEPS:
-                yield from self._assignments_in(earlier, name, always_runs=True)
+                # Any other function may assign to an outer variable.
+                holds = not (is_outer and _MUTABLE.match(earlier.text()))
+                yield from self._assignments_in(earlier, name, always_runs=holds)
                 earlier = earlier.prev()
 
     def _assignments_in(self, node: SgNode, name: str, *, always_runs: bool) -> Iterator[tuple[SgNode, bool]]:
-        kind = node.kind()
-        if _FUNCTION.search(kind) or name not in node.text() or next(self._steps) > _MAX_STEPS:
-            return
-        if kind in _ASSIGNMENTS:
-            if (_field_text(node, "left") or _field_text(node, "name")) == name and len(_parts(node)) > 1:
-                yield node, always_runs
-            return
-        for part in reversed(node.named_children()):
-            yield from self._assignments_in(part, name, always_runs=always_runs and bool(_STATEMENT.search(kind)))
+        pending = [(node, always_runs)]
+        while pending and next(self._steps) <= _MAX_STEPS:
+            node, always_runs = pending.pop()
+            kind = node.kind()
+            if kind in _ASSIGNMENTS:
+                if name in _WORD.findall(target := _target(node)) and "." not in target and len(_parts(node)) > 1:
+                    yield node, always_runs
+            elif not _FUNCTION.search(kind) and name in node.text():
+                pending += [(part, always_runs and bool(_STATEMENT.search(kind))) for part in node.named_children()]
 
     def _unknown(self, node: SgNode) -> str:
         self.from_outside |= bool(_FROM_OUTSIDE.search(node.text()))
@@ -198,8 +208,15 @@ def _parts_that_make_it(node: SgNode) -> list[SgNode]:
     return _parts(node) if kind in _JOINED else _parts(node)[:1] if kind in _WRAPPERS else []
 
 
-def _takes(function: SgNode, name: str) -> bool:
-    return name in re.findall(r"[\w$]+", _field_text(function, "parameters") or _field_text(function, "parameter"))
+def _target(assignment: SgNode) -> str:
+    return _field_text(assignment, "left") or _field_text(assignment, "name")
+
+
+def _names_bound_by(node: SgNode) -> list[str]:
+    """A function's parameters, or a loop's variables."""
+    if _FUNCTION.search(node.kind()):
+        return _WORD.findall(_field_text(node, "parameters") or _field_text(node, "parameter"))
+    return _WORD.findall(_target(node)) if "for_" in node.kind() else []
 
 
 def _field_text(node: SgNode, name: str) -> str:

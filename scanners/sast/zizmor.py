@@ -47,6 +47,10 @@ class _Location(BaseModel):
     start: int = Field(validation_alias=AliasPath("concrete", "location", "offset_span", "start"))
     end: int = Field(validation_alias=AliasPath("concrete", "location", "offset_span", "end"))
 
+    @property
+    def first_line(self) -> range:
+        return range(self.row + 1, self.row + 2)
+
 
 class _Audit(BaseModel):
     model_config = ConfigDict(defer_build=True)
@@ -86,7 +90,7 @@ class Zizmor:
         completed = set(_COMPLETED.findall(output.stderr))
         if _CANARY not in completed:
             raise ScanError("zizmor ended without reading the files.", retry=True)
-        invalid = Gap("zizmor cannot read it as a workflow or an action")
+        invalid = Gap("zizmor cannot read it as a workflow or an action", is_broken=True)
         for name, source in named.items():
             weaknesses = (self._weakness(source, audit) for audit in by_file[name])
             yield reading(weaknesses, None if name in completed else invalid)
@@ -99,12 +103,14 @@ class Zizmor:
         )
         code = source.encoded[place.start : place.end].decode(errors="replace")
         confidence = _confidence(audit, code)
-        if audit.ident == "unpinned-uses":
-            # Moving from one tag to the next leaves an action no less pinned.
-            code = code.partition("@")[0]
-        elif confidence is not Confidence.POSSIBLE:
-            code = "\n".join(source.lines[place.row : place.last_row + 1]).partition(" # ")[0].strip()
-        return source.weakness(kind, confidence, self.name, range(place.row + 1, place.last_row + 2), code)
+        if confidence is Confidence.POSSIBLE:
+            # An edit further down in a job, or a move to an action's next tag, leaves these findings as they were.
+            code = code.lstrip().partition("\n")[0].partition("@")[0]
+        else:
+            code = "\n".join(source.lines[place.row : place.last_row + 1]).strip()
+        # zizmor's comment may also stand where the script opens.
+        openings = [(each.first_line, "") for each in audit.locations if each.role == "Related"]
+        return source.weakness(kind, confidence, self.name, place.first_line, code, openings)
 
 
 def _usual_name(path: str) -> str | None:

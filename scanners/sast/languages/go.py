@@ -6,7 +6,7 @@ from ast_grep_py import SgNode
 
 from rules.secops import kinds
 from rules.secops.weakness import Confidence
-from scanners.sast.rule import Rule, Weight, always, built_sql, fed_from_outside, run_by_a_shell
+from scanners.sast.rule import Rule, Weight, always, built_sql, fed_from_outside, run_by_a_shell, unless_the_user_asks
 
 _CALL = "call_expression"
 _OWN_CHECK = re.compile(r"\bVerify(?:PeerCertificate|Connection)\s*[:=]")
@@ -15,7 +15,7 @@ _OWN_CHECK = re.compile(r"\bVerify(?:PeerCertificate|Connection)\s*[:=]")
 def _unless_checked_otherwise(setting: SgNode) -> Weight:
     """Go's way to check a certificate by one's own rules is to skip the usual check and give a callback."""
     scope = next((each for each in setting.ancestors() if each.kind() in ("literal_value", "block")), setting)
-    return Weight(Confidence.POSSIBLE if _OWN_CHECK.search(scope.text()) else Confidence.LIKELY)
+    return Weight(Confidence.POSSIBLE) if _OWN_CHECK.search(scope.text()) else unless_the_user_asks(setting)
 
 
 RULES = (
@@ -41,11 +41,8 @@ RULES = (
         always(Confidence.POSSIBLE),
     ),
     Rule(kinds.TLS_UNVERIFIED, "keyed_element", r"^InsecureSkipVerify\s*:\s*true", _unless_checked_otherwise),
-    # An assignment mostly stands under `if options.Insecure`, which leaves the choice to the user.
-    Rule(
-        kinds.TLS_UNVERIFIED, "assignment_statement", r"\.InsecureSkipVerify\s*=\s*true$", always(Confidence.POSSIBLE)
-    ),
-    Rule(kinds.HOST_KEY_UNVERIFIED, _CALL, r"^ssh\.InsecureIgnoreHostKey\(", always(Confidence.LIKELY)),
+    Rule(kinds.TLS_UNVERIFIED, "assignment_statement", r"\.InsecureSkipVerify\s*=\s*true$", _unless_checked_otherwise),
+    Rule(kinds.HOST_KEY_UNVERIFIED, _CALL, r"^ssh\.InsecureIgnoreHostKey\(", unless_the_user_asks),
     Rule(
         kinds.OLD_PROTOCOL,
         "keyed_element",

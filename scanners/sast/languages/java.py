@@ -4,7 +4,16 @@ from ast_grep_py import SgNode
 
 from rules.secops import kinds
 from rules.secops.weakness import Confidence
-from scanners.sast.rule import Rule, Weight, always, built_sql, fed_from_outside, injected, run_by_a_shell
+from scanners.sast.rule import (
+    Rule,
+    Weight,
+    always,
+    built_sql,
+    fed_from_outside,
+    injected,
+    run_by_a_shell,
+    unless_the_user_asks,
+)
 from scanners.sast.values import arguments
 
 _CALL = "method_invocation"
@@ -27,7 +36,7 @@ def _executed(call: SgNode) -> Weight | None:
 
 def _accepts_any_host(given: SgNode) -> Weight | None:
     method = given.prev()
-    return Weight(Confidence.LIKELY) if method and method.text().endswith("ostnameVerifier") else None
+    return unless_the_user_asks(given) if method and method.text().endswith("ostnameVerifier") else None
 
 
 RULES = (
@@ -54,13 +63,13 @@ RULES = (
         kinds.TLS_UNVERIFIED,
         "method_declaration",
         rf"\bvoid\s+checkServerTrusted\([^()]*\)[\w\s,.]*\{{{_ONLY_COMMENTS}\}}$",
-        always(Confidence.LIKELY),
+        unless_the_user_asks,
     ),
     Rule(
         kinds.TLS_UNVERIFIED,
         "method_declaration",
         r"\bboolean\s+verify\([^()]*SSLSession[^()]*\)\s*\{\s*return\s+true;\s*\}$",
-        always(Confidence.LIKELY),
+        unless_the_user_asks,
     ),
     Rule(
         kinds.TLS_UNVERIFIED,
@@ -73,7 +82,7 @@ RULES = (
         kinds.TLS_UNVERIFIED,
         "field_access",
         r"^(?:NoopHostnameVerifier|TrustAllStrategy|InsecureTrustManagerFactory)\.INSTANCE$",
-        always(Confidence.LIKELY),
+        unless_the_user_asks,
     ),
     Rule(
         kinds.OLD_PROTOCOL,

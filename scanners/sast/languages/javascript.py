@@ -6,7 +6,7 @@ from ast_grep_py import SgNode
 
 from rules.secops import kinds
 from rules.secops.weakness import Confidence
-from scanners.sast.rule import Rule, Weight, always, built_sql, injected, run_by_a_shell
+from scanners.sast.rule import Rule, Weight, always, built_sql, injected, run_by_a_shell, unless_the_user_asks
 from scanners.sast.values import arguments
 
 _CALL = "call_expression"
@@ -48,13 +48,13 @@ RULES = (
         kinds.TLS_UNVERIFIED,
         "pair",
         r"""^["']?(?:rejectUnauthorized|strictSSL)["']?\s*:\s*false""",
-        always(Confidence.LIKELY),
+        unless_the_user_asks,
     ),
     Rule(
         kinds.TLS_UNVERIFIED,
         "assignment_expression",
         r"""^process\.env\W{1,2}NODE_TLS_REJECT_UNAUTHORIZED\W{0,2}\s*=\s*["']?0""",
-        always(Confidence.LIKELY),
+        unless_the_user_asks,
     ),
     Rule(
         kinds.OLD_PROTOCOL,
