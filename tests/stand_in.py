@@ -40,21 +40,6 @@ def client_of(app):
     return GitHubApp(app.id, app.private_key, app.github.api_url)
 
 
-def server_environment(app, folder):
-    """The variables that point `prgate serve` at the stand-in. The App's key is written to `folder`."""
-    folder.mkdir(parents=True, exist_ok=True)
-    key_file = folder / "app.pem"
-    key_file.touch(mode=0o600)
-    key_file.write_text(app.private_key)
-    return {
-        "PRGATE_APP_ID": str(app.id),
-        "PRGATE_PRIVATE_KEY_FILE": str(key_file),
-        "PRGATE_WEBHOOK_SECRET": app.webhook_secret,
-        "PRGATE_GITHUB_URL": app.github.url,
-        "PRGATE_GITHUB_API_URL": app.github.api_url,
-    }
-
-
 def eventually(condition, timeout=30):
     """The first true value of `condition()`."""
     deadline = time.monotonic() + timeout

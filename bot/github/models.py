@@ -20,8 +20,8 @@ ANNOTATIONS_PER_REQUEST = 50
 Permission = Literal["admin", "write", "read", "none"]
 Reaction = Literal["+1", "-1", "laugh", "confused", "heart", "hooray", "rocket", "eyes"]
 CheckStatus = Literal["queued", "in_progress", "completed"]
-# Never `neutral` or `skipped`: GitHub counts both as passing.
-Conclusion = Literal["success", "failure", "cancelled", "timed_out", "action_required"]
+# GitHub counts `neutral` as passing, so only observe mode's checks, which have other names, end so.
+Conclusion = Literal["success", "failure", "cancelled", "timed_out", "action_required", "neutral"]
 
 Text = Annotated[str, BeforeValidator(lambda value: value or "")]
 IsSet = Annotated[bool, BeforeValidator(bool)]

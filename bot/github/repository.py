@@ -118,6 +118,10 @@ class RepositoryClient:
             raise NotFoundError(HTTPStatus.NOT_FOUND, f"Issue #{number} has moved out of {self.full_name}")
         return issue
 
+    def issues_since(self, since: datetime) -> tuple[Issue, ...]:
+        """Those, open or closed and pull requests too, that changed in that second or later."""
+        return self._list(Issue, "issues", state="all", since=_just_before(since))
+
     def create_issue(self, *, title: str, body: str, labels: Sequence[str] = ()) -> Issue:
         """GitHub silently drops the labels of a user who may not push."""
         return self._write(Issue, "POST", "issues", title=title, body=body, labels=list(labels) or None)
@@ -140,8 +144,10 @@ class RepositoryClient:
 
     def comments_since(self, since: datetime) -> tuple[Comment, ...]:
         """Those of the whole repository that were written or edited in that second or later, oldest first."""
-        after = since.astimezone(UTC) - timedelta(seconds=1)  # GitHub's times are whole seconds, and it says "after"
-        return self._list(Comment, "issues/comments", since=f"{after:%Y-%m-%dT%H:%M:%SZ}")
+        return self._list(Comment, "issues/comments", since=_just_before(since))
+
+    def comment(self, comment_id: int) -> Comment:
+        return self._get(Comment, f"issues/comments/{comment_id:d}")
 
     def create_comment(self, number: int, body: str) -> Comment:
         return self._write(Comment, "POST", f"issues/{number:d}/comments", body=body)
@@ -197,6 +203,11 @@ class RepositoryClient:
 def repository_path(full_name: str) -> str:
     owner, _, name = full_name.partition("/")
     return f"repos/{segment(owner)}/{segment(name)}"
+
+
+def _just_before(moment: datetime) -> str:
+    """GitHub's times are whole seconds, and its `since` means after."""
+    return f"{moment.astimezone(UTC) - timedelta(seconds=1):%Y-%m-%dT%H:%M:%SZ}"
 
 
 def _check_run(draft: CheckRunDraft, annotations: Sequence[Annotation]) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 
 from bot.gates.actions import find_run
 from bot.gates.policy import base_policy
@@ -12,6 +12,8 @@ from bot.jobs.again import TooEarlyError
 from bot.jobs.repositories import Hosted
 from bot.store.tables import Terms
 from rules.change import Description, LinkedIssue
+from rules.format.commits import squashed_commit
+from rules.format.gate import commit_findings
 from rules.markdown import linked_issues
 from rules.policy.load import InvalidPolicyError
 from rules.policy.model import Policy
@@ -62,8 +64,8 @@ def read(hosted: Hosted, live: Pull) -> Reading:
     issues = tuple(_issues(hosted, numbers))
     uses_actions = policy.qa.enabled and policy.qa.source == "actions"
     workflow = find_run(hosted.client, head, policy.qa) if uses_actions else None
-    squash_uses_title = live.base.repo.squash_merge_commit_title == "PR_TITLE"
-    description = Description(live.title, live.body, live.user.login, live.number, hosted.place.name, squash_uses_title)
+    description = Description(live.title, live.body, live.user.login, live.number, hosted.place.name)
+    description = replace(description, squash_uses_title=_squash_uses_title(hosted, live, change, description, policy))
 
     shared = (head, live.base.ref, change.merge_base, policy.digest, fault)
     criteria = [(each.id, each.text) for issue in issues for each in acceptance_criteria(issue)]
@@ -82,6 +84,16 @@ def read(hosted: Hosted, live: Pull) -> Reading:
         uses_actions=uses_actions,
     )
     return Reading(terms, change, description, policy, issues, workflow, fault)
+
+
+def _squash_uses_title(hosted: Hosted, live: Pull, change: Change, description: Description, policy: Policy) -> bool:
+    """GitHub is asked only where its answer could turn a rejection, since it seldom shows an App this setting."""
+    setting = live.base.repo.squash_merge_commit_title
+    if setting is None and policy.format.commits == "squash":
+        lone = squashed_commit(change.commits, description)
+        if lone and commit_findings([lone], description, policy):
+            setting = hosted.client.details().squash_merge_commit_title
+    return setting == "PR_TITLE"
 
 
 def _issues(hosted: Hosted, numbers: tuple[int, ...]) -> Iterator[LinkedIssue]:

@@ -57,6 +57,13 @@ class BareRepository:
         listing = self.line("for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", "refs/heads")
         return dict(line.split(" ") for line in listing.splitlines())
 
+    def touched(self, before: str, after: str) -> dict[str, list[str]]:
+        """The paths that differ, as a push's payload lists them for a commit."""
+        fields = self.run("diff-tree", "-r", "-z", "--name-status", before, after).decode(errors="replace").split("\0")
+        changes = list(zip(fields[::2], fields[1::2], strict=False))
+        kinds = {"added": "A", "removed": "D", "modified": "MT"}
+        return {kind: [path for status, path in changes if status in letters] for kind, letters in kinds.items()}
+
     def has_commit(self, sha: str) -> bool:
         if sha not in self._commits and self._object(sha, "--batch-check").split()[:2] == [sha.encode(), b"commit"]:
             self._commits.add(sha)

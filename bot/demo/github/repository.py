@@ -112,7 +112,8 @@ class HostedRepository:
         if sha == before:
             return
         ends = {"before": before or "0" * 40, "after": sha or "0" * 40, "created": not before, "deleted": not sha}
-        self.announce("push", by, {"ref": f"refs/heads/{branch}", **ends})
+        commits = [{"id": sha, **self.git.touched(before, sha)}] if before and sha else []
+        self.announce("push", by, {"ref": f"refs/heads/{branch}", "commits": commits, **ends})
         if sha:
             self.checks.request_suite(sha, by)
         for pull in [*self.pulls, *(self.parent.pulls if self.parent else ())]:

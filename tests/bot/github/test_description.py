@@ -63,6 +63,8 @@ def use_repository(client, shop, pull):
         pull.comment(str(number))
     client.comments(pull.number)
     client.comments_since(datetime.now(UTC))
+    client.comment(pull.comments[0].id)
+    client.issues_since(datetime.now(UTC))
     output = {"name": "prgate", "head_sha": pull.head_sha, "title": "QA", "summary": "Done"}
     note = models.Annotation(path="a", start_line=1, end_line=2, annotation_level="notice", message="m", title="t")
     links = {"details_url": shop.html_url, "external_id": "1", "text": "Log"}

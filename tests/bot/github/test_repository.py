@@ -141,7 +141,7 @@ def test_the_newest_run_of_each_name_and_app_is_listed(github, app, client, shop
 
 
 @pytest.mark.parametrize(
-    ("status", "conclusion"), [("completed", None), ("queued", "success"), ("completed", "neutral")]
+    ("status", "conclusion"), [("completed", None), ("queued", "success"), ("completed", "skipped")]
 )
 def test_a_draft_cannot_pass_by_accident(status, conclusion):
     with pytest.raises(ValueError, match="conclusion"):

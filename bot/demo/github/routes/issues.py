@@ -52,6 +52,14 @@ def create_issue() -> tuple[Json, int]:
     return repository.open_issue(new.title, new.body, author=caller().account.login, labels=labels).json(), 201
 
 
+@routes.get("/issues")
+def list_issues() -> Response:
+    issues = [it for it in list(repository_for("issues").issues.values()) if not (it.deleted or it.moved_to)]
+    state = request.args.get("state", "open")
+    chosen = [it for it in reversed(issues) if state in ("all", it.state) and it.updated_at > _since()]
+    return page(chosen, lambda issue: issue.issue_json())
+
+
 @routes.get("/issues/<int:number>")
 def get_issue(number: int) -> Json:
     issue = _issue(number)
@@ -99,9 +107,14 @@ def create_comment(number: int) -> tuple[Json, int]:
     return _issue(number, "write").comment(body(CommentText).body, author=caller().account.login).json(), 201
 
 
+@routes.get("/issues/comments/<int:comment_id>")
+def get_comment(comment_id: int) -> Json:
+    return _comment(comment_id, "read").json()
+
+
 @routes.patch("/issues/comments/<int:comment_id>")
 def edit_comment(comment_id: int) -> Json:
-    comment, editor = _comment_to_change(comment_id), caller().account
+    comment, editor = _comment(comment_id, "write"), caller().account
     if editor is not comment.author:
         require_role(comment.issue.repository, "write")
     comment.edit(body(CommentText).body, by=editor.login)
@@ -110,7 +123,7 @@ def edit_comment(comment_id: int) -> Json:
 
 @routes.post("/issues/comments/<int:comment_id>/reactions")
 def react(comment_id: int) -> tuple[Json, int]:
-    comment, account, content = _comment_to_change(comment_id), caller().account, body(Reaction).content
+    comment, account, content = _comment(comment_id, "write"), caller().account, body(Reaction).content
     status = 200 if (account.login, content) in comment.reacted else 201
     reaction_id = comment.reacted.setdefault((account.login, content), new_id())
     return {"id": reaction_id, "content": content, "user": account.json()}, status
@@ -124,12 +137,16 @@ def _issue(number: int, level: str = "read") -> Issue:
     return issue
 
 
-def _comment_to_change(comment_id: int) -> Comment:
+def _comment(comment_id: int, level: str) -> Comment:
     comment = found(visible_repository().comments.get(comment_id))
-    require(comment.issue.repository, comment.issue.permission, "write")
+    require(comment.issue.repository, comment.issue.permission, level)
     return comment
 
 
 def _comments_page(comments: list[Comment]) -> Response:
-    since = timestamp(_MOMENT.validate_python(request.args["since"])) if "since" in request.args else ""
+    since = _since()
     return page([comment for comment in comments if comment.updated_at > since], Comment.json)
+
+
+def _since() -> str:
+    return timestamp(_MOMENT.validate_python(request.args["since"])) if "since" in request.args else ""
