@@ -22,6 +22,11 @@ class CaseResult:
     message: str = ""
 
     @property
+    def identity(self) -> tuple[str | None, str, str]:
+        """The same in every run of one commit."""
+        return self.file, self.classname, self.name
+
+    @property
     def full_name(self) -> str:
         return f"{self.classname}::{self.name}" if self.classname else self.name
 

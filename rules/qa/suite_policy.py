@@ -90,7 +90,7 @@ class SuitesSection(_RunKeys, GateSection):
     artifacts: _Globs = ()
     """With `source: actions`, the names of the artifacts that hold JUnit XML, as globs."""
     wait_minutes: int = Field(60, gt=0, strict=True)
-    """With `source: actions`, how long the workflow may take to come and finish before QA is an error."""
+    """With `source: actions`, how long the workflow may take to start before QA is an error."""
 
     @cached_property
     def all_suites(self) -> tuple[Suite, ...]:

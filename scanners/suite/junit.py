@@ -19,6 +19,10 @@ class InvalidReportError(Exception):
     pass
 
 
+class OtherXmlError(InvalidReportError):
+    """XML of another kind."""
+
+
 def read_junit(report: bytes) -> tuple[CaseResult, ...]:
     try:
         return tuple(_cases(report.lstrip()))
@@ -53,7 +57,7 @@ def _elements(report: bytes) -> Iterator[tuple[Element, list[Element]]]:
             continue
         element.tag = element.tag.rpartition("}")[2]
         if not parents and element.tag not in ("testsuite", "testsuites"):
-            raise InvalidReportError(f"is not JUnit XML: it opens with `<{element.tag[:40]}>`, not `<testsuites>`")
+            raise OtherXmlError(f"is not JUnit XML: it opens with `<{element.tag[:40]}>`, not `<testsuites>`")
         if len(parents) >= _MAX_DEPTH or count > 2 * _MAX_ELEMENTS:
             raise InvalidReportError(f"has over {_MAX_ELEMENTS:,} elements, or nests them over {_MAX_DEPTH} deep")
         parents.append(element)
