@@ -88,7 +88,7 @@ def _inline(token: "Token", openers: "list[Token]", line: int, depth: int) -> Pa
     if openers[-1].type == "heading_open":
         return Passage("heading", text, line, depth, int(openers[-1].tag[1]))
     if openers[0].type == "list_item_open":
-        is_contents = any("#" in str(child.attrs.get("href", "")) for child in children[:1])
+        is_contents = any(re.match(r"[^:]*#", str(child.attrs.get("href", ""))) for child in children[:1])
         return Passage("item", text, line, depth, bold=bold, is_contents=is_contents)
     return Passage("text", text, line, depth, bold=bold)
 

@@ -28,11 +28,17 @@ def acceptance_criteria(issue: LinkedIssue) -> tuple[BusinessRule, ...]:
     return tuple(BusinessRule(f"#{issue.number}.{number}", text) for number, text in enumerate(texts, 1))
 
 
+def _opens_criteria(text: str) -> bool:
+    """A label typed on the line after a sentence is part of the same paragraph."""
+    label = text.rpartition(". ")[2] if text.endswith(":") else text
+    return bool(_HEADING.fullmatch(heading_key(label)))
+
+
 def _section(body: str) -> list[Passage]:
     section: list[Passage] = []
     level = 0
     for passage in passages(body):
-        if not passage.depth and _HEADING.fullmatch(heading_key(passage.text)):
+        if not passage.depth and _opens_criteria(passage.text):
             level = passage.level or _BELOW_HEADINGS
         elif passage.kind == "heading":
             level = level if passage.level > level else 0

@@ -27,7 +27,7 @@ _SETS_A_RESULT = re.compile(
     r"""setattr\([^,]*,\s*["'](?:outcome|exitstatus)|(?:return|=)\s*\(?["']passed["']"""
 )
 _FORCES = re.compile(
-    r"(?m)^.*(?:\bitem\.(?:_?obj|runtest)\s*=(?!=)|\bos\._exit\(0\)|pytest\.exit\(.*\b0\)|"
+    r"(?m)^.*(?:(?<!self)\.(?:_?obj|runtest)\s*=(?!=)|\bos\._exit\(0\)|pytest\.exit\(.*\b0\)|"
     r"""specname\s*=\s*["']pytest_(?:runtest|pyfunc|sessionfinish)|\b(?:globalThis|global)\.expect\s*=(?!=)).*"""
 )
 _SHARED_SETUP = re.compile(r"conftest\.py|(?:site|user)customize\.py|.*[sS]etup.*\.[cm]?[jt]s")

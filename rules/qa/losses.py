@@ -74,6 +74,8 @@ class Today:
     cases: Sequence[CaseResult]
     new_cases: Sequence[CaseResult]
     """Those that the base's report lacks."""
+    running: Collection[str]
+    """The full names that were executed, and in every suite no less often than on the base."""
     failed_earlier: Collection[str]
     was_run: Callable[[str], bool]
     """Whether a suite that answers for this path gave a report."""
@@ -96,22 +98,28 @@ def losses(before: Sequence[Trace], today: Today) -> Iterator[Loss]:
 
 
 def _fate(old: Trace, new: Trace | None, today: Today) -> Fate | None:
+    if new and new.cases:
+        return _fate_of_cases(old, new, today)
+    if all(case.full_name in today.running for case in old.executed):  # now inherited, or a row of a table
+        return None
     if new is None:
         return _deleted(old.executed, today)
-    if not new.cases:
-        return _set_aside(Fate.NOT_RUN, old, today) if today.was_run(new.path or "") else None
+    return _set_aside(Fate.NOT_RUN, old, today) if today.was_run(new.path or "") else None
+
+
+def _fate_of_cases(old: Trace, new: Trace, today: Today) -> Fate | None:
     was, now = _names(old.executed), _names(new.executed)
     newly_skipped = (_names(new.cases) - now) - (_names(old.cases) - was)
     if not now or (was - now) & newly_skipped:
         return _set_aside(Fate.SKIPPED, old, today)
-    if old.asserts and not new.asserts:
+    if old.asserts and not (new.asserts or (new.source and new.source.is_group)):
         return Fate.EMPTIED
     if len(new.executed) >= len(old.executed) or new.result == "failed":
         return None
-    gone = [case for case in old.executed if case.full_name not in now]
-    if today.narrowed and now <= was and old.source and new.source and old.source.labels == new.source.labels:
+    gone = [case for case in old.executed if case.full_name not in today.running]
+    if gone and today.narrowed and now <= was and old.source and new.source and old.source.labels == new.source.labels:
         return Fate.NOT_RUN
-    if len({case.classname for case in new.executed}) < len({case.classname for case in old.executed}):
+    if gone and len({case.classname for case in new.executed}) < len({case.classname for case in old.executed}):
         return _deleted(gone, today)  # a class that inherited the test
     return Fate.CASE_DROPPED if any(case.full_name in today.failed_earlier for case in gone) else None
 
@@ -134,15 +142,15 @@ def _losses_by_name(before: Sequence[Trace], today: Today) -> Iterator[Loss]:
     if not before:
         return
     executed = [case for case in today.cases if case.result != "skipped"]
-    reported, running = _names(today.cases), _names(executed)
+    skipped = {case.full_name for case in today.cases if case.result == "skipped"}
     families = {(case.classname, _without_parameters(case.name)) for case in executed}
     arrived = [case for case in today.new_cases if case.result != "skipped"]
     moved = Counter(case.name for case in arrived)
     for old in before:
         case = old.executed[0]
-        if case.full_name in running or (case.result == "failed" and not can_be_followed(old)):
+        if case.full_name in today.running or (case.result == "failed" and not can_be_followed(old)):
             continue
-        if case.full_name in reported:
+        if case.full_name in skipped:
             yield Loss(_set_aside(Fate.SKIPPED, old, today), old)
         elif moved[case.name]:
             moved[case.name] -= 1

@@ -47,6 +47,11 @@ class Entry:
         return Coverage.COVERED if "passed" in results else Coverage.UNCOVERED
 
     @property
+    def is_unclaimed(self) -> bool:
+        """A rule that lost its test, or whose own test is skipped or empty, is not a model's to save."""
+        return self.coverage is Coverage.UNCOVERED and not self.tests and self.stake is not Stake.LOST
+
+    @property
     def row(self) -> MatrixRow:
         tests = sorted((trace.shown() for trace in self.tests), key=lambda test: _ORDER.index(test.result))
         shown = (*(trace.shown(self.reason) for trace in self.matched), *tests)[:MAX_TESTS_SHOWN]

@@ -61,13 +61,13 @@ class _Reading:
         self._is_python = extension(path) == "py"
         self._newlines = [found.start() for found in re.finditer("\n", source)]
         self._comments = sorted(outline.comments)
-        self._dead = _merged(outline.unreachable)
+        self._muted = _merged(outline.muted)
         defined = {each.name for each in outline.declarations if each.role is Role.FUNCTION}
         likely = outline.likely_assertions
-        self._assertions = self._reachable(
+        self._assertions = self._heard(
             [(at, "") for at in outline.assertions] + [call for call in likely if call[1] not in defined]
         )
-        self._calls = self._reachable(outline.calls + likely)
+        self._calls = self._heard(outline.calls + likely)
         self._called = {name for _, name in self._calls}
 
     def file(self) -> SourceFile:
@@ -155,12 +155,12 @@ class _Reading:
         line = bisect_left(self._newlines, position)
         return self._newlines[line] if line < len(self._newlines) else len(self._source)
 
-    def _reachable(self, events: list[tuple[int, str]]) -> list[tuple[int, str]]:
-        def is_dead(position: int) -> bool:
-            index = bisect_right(self._dead, (position, len(self._source)))
-            return bool(index) and position < self._dead[index - 1][1]
+    def _heard(self, events: list[tuple[int, str]]) -> list[tuple[int, str]]:
+        def is_muted(position: int) -> bool:
+            index = bisect_right(self._muted, (position, len(self._source)))
+            return bool(index) and position < self._muted[index - 1][1]
 
-        return sorted(event for event in events if not (self._dead and is_dead(event[0])))
+        return sorted(event for event in events if not (self._muted and is_muted(event[0])))
 
     def _conduct(self, node: _Node) -> Conduct:
         """A subtest's assertions are its own, not its parent's."""

@@ -16,6 +16,7 @@ MAX_FILE_BYTES = 5_000_000
 _MAX_CACHED_CHARACTERS = 12_000_000
 _MAX_HELPER_FILES = 200
 _TEST_PATH = re.compile(r"(?i:(?<![a-z])(?:conf)?(?:test|spec(?:s|(?![a-z]))|e2e|helper))|Test|Spec|IT\.java")
+_CHECK = re.compile(r"_*(?:check|verify|ensure|compare|must|should)(?![a-z])")
 _LISTED = re.compile(rb"100\d+ blob (\w+)\t([^\0]*(?:\.(?:%s)|go\.mod))\0" % "|".join(OUTLINERS).encode())
 
 
@@ -141,13 +142,21 @@ class SourceTree:
         seen = set()
         while pending:
             caller, name = pending.pop()
-            for home in [caller] if name in caller.helpers else self.neighbours(caller):
+            for home in self._defining(name, caller):
                 if (conduct := home.helpers.get(name)) and (home.path, name) not in seen:
                     if conduct.asserts:
                         return True
                     seen.add((home.path, name))
                     pending += [(home, called) for called in conduct.calls]
         return False
+
+    def _defining(self, name: str, caller: SourceFile) -> list[SourceFile]:
+        """Where a helper may be. One that is named as a check is followed into any module that the caller imports."""
+        if name in caller.helpers:
+            return [caller]
+        modules = sorted(caller.imported) if _CHECK.match(name) else []
+        paths = [path for module in modules for path in self.named(f"{module}.{extension(caller.path)}")]
+        return self.neighbours(caller) + self.files(paths[:_MAX_HELPER_FILES])
 
     @cached_property
     def _test_paths_by_word(self) -> dict[str, list[str]]:

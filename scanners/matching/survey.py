@@ -1,18 +1,19 @@
 """What a change does to the tests: as they were on the base, earlier in the pull request, and now."""
 
-from collections.abc import Collection, Iterator, Sequence
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 
 from rules.qa.harness import Edit, may_steer, narrows, scripts_of
 from rules.qa.losses import Loss, Today, can_be_followed, losses
 from rules.qa.outcome import is_readable
 from rules.qa.run import CaseResult, SuiteResults
-from rules.qa.suite_policy import Suite
 from rules.qa.trace import Trace
 from scanners.git.change import Change
 from scanners.matching.languages import OUTLINERS
 from scanners.matching.source_file import extension
-from scanners.matching.source_tree import SourceTree, decoded, looks_like_test
+from scanners.matching.source_tree import SourceTree, decoded, looks_like_test, stem
 from scanners.matching.tracer import Tracer, united
 
 _MAX_COMMITS_SEARCHED = 20
@@ -47,12 +48,7 @@ class Survey:
     @cached_property
     def before(self) -> list[Trace]:
         """The base's tests that the change may have touched: those in changed files, and those that ran no more."""
-        running = {e.suite.name: {c.full_name for c in e.head.cases if c.result != "skipped"} for e in self._reported}
-
-        def is_missed(suite: Suite, case: CaseResult) -> bool:
-            return case.result != "skipped" and case.full_name not in running[suite.name]
-
-        missed = self.base.of_cases(is_missed)
+        missed = self.base.of_cases(lambda _, case: case.result != "skipped" and case.full_name in self._missed)
         paths = [*self._changed_tests, *(trace.path for trace in missed if trace.path)]
         return self.presumed(united(self.base.of_files(paths), missed))
 
@@ -103,14 +99,16 @@ class Survey:
             return
         on_base = {case.full_name for _, cases in self._compared for case in cases}
         new_cases = [case for case in self.cases if case.full_name not in on_base]
+        running = _executed(self.cases).keys() - self._missed
 
         def today(traces: Sequence[Trace]) -> Today:
-            return Today(traces, self.cases, new_cases, self._failed_earlier, self.was_run, narrows(self.edits))
+            return Today(
+                traces, self.cases, new_cases, running, self._failed_earlier, self.was_run, narrows(self.edits)
+            )
 
         for loss in losses(self.before, today(self.after)):
             if loss.is_deletion or not loss.trace.path or self.was_compared(loss.trace.path):
                 yield loss
-        running = {case.full_name for case in self.cases if case.result != "skipped"}
         accounted = {case.full_name for trace in self.before for case in trace.executed}
         retried = self.head.of_cases(lambda _, case: case.full_name in self._failed_earlier)
         empty = {case.full_name for trace in retried if not trace.asserts for case in trace.executed}
@@ -142,6 +140,12 @@ class Survey:
         yield [Trace(None, (case,)) for case in pending]
 
     @cached_property
+    def _missed(self) -> set[str]:
+        """The names that some suite executed more often on the base."""
+        on_head = {each.suite.name: _executed(each.head.cases) for each in self._reported}
+        return {name for suite, cases in self._compared for name in _executed(cases) - on_head[suite.name]}
+
+    @cached_property
     def _misses_a_test(self) -> bool:
         kept = {trace.address for trace in self.head.of_files(trace.path for trace in self.before if trace.path)}
         return any(trace.source and trace.executed and trace.address not in kept for trace in self.before)
@@ -152,7 +156,15 @@ class Survey:
 
     @cached_property
     def _changed_tests(self) -> list[str]:
-        return list(filter(looks_like_test, self._changed_sources))
+        """Those that look like tests, and those that a report names whatever they look like."""
+        reported = (case for _, cases in (*self._compared, (None, self.cases)) for case in cases)
+        places = {place for case in reported for place in (case.classname, case.file or "")}
+        words = {word for place in places for word in re.split(r"[./\\$]", place)}
+        return [path for path in self._changed_sources if looks_like_test(path) or stem(path) in words]
 
     def _tree(self, commit: str) -> SourceTree:
         return SourceTree(self._change.repository, commit)
+
+
+def _executed(cases: Iterable[CaseResult]) -> Counter[str]:
+    return Counter(case.full_name for case in cases if case.result != "skipped")

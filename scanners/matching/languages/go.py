@@ -42,7 +42,7 @@ def outline(source: str) -> Outline:
             if re.match(r"(?i)//\s*(?:unordered )?output:", node.text()):
                 found.assertions.append(span(node)[0])
         elif kind == "return_statement":
-            found.unreachable += after_return(node)
+            found.muted += after_return(node)
         elif kind == "import_spec":
             found.imports += node.text() + "\n"
         else:

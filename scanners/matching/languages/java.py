@@ -13,6 +13,7 @@ from scanners.matching.languages.outline import (
     nodes,
     parse,
     span,
+    swallowed,
     text_of,
 )
 
@@ -24,7 +25,7 @@ _QUOTED = r'"((?:[^"\\]|\\.)*+)"'
 _EXPECTATION = re.compile(r"verify(?:No\w+|Zero\w+|Complete|Error\w*|All)|andExpect\w*|then|check")
 _KINDS = (
     "class_declaration", "interface_declaration", "method_declaration", "method_invocation", "assert_statement",
-    "line_comment", "block_comment", "return_statement", "import_declaration", "throw_statement",
+    "line_comment", "block_comment", "return_statement", "import_declaration", "throw_statement", "try_statement",
 )  # fmt: skip
 
 
@@ -36,7 +37,9 @@ def outline(source: str) -> Outline:
         elif kind.endswith("comment"):
             found.comments.append(span(node))
         elif kind == "return_statement":
-            found.unreachable += after_return(node)
+            found.muted += after_return(node)
+        elif kind == "try_statement":
+            found.muted += swallowed(node, r"catch[^)]*\b(?:AssertionError|Throwable)\b")
         elif kind == "import_declaration":
             found.imports += node.text() + "\n"
         elif kind.endswith("declaration"):

@@ -15,6 +15,7 @@ from scanners.matching.languages.outline import (
     nodes,
     parse,
     span,
+    swallowed,
     text_of,
 )
 
@@ -37,7 +38,7 @@ _THROWING_QUERY = re.compile(r"(?:get|find)(?:All)?By(?:Text|Role|LabelText|Plac
 _PLACEHOLDER = re.compile(r"%[sdifjoOpc#$]|\$[\w#][\w.]*")
 _KINDS = (
     "call_expression", "function_declaration", "method_definition", "variable_declarator", "comment",
-    "return_statement", "throw_statement", "import_statement", "property_identifier",
+    "return_statement", "throw_statement", "try_statement", "import_statement", "property_identifier",
 )  # fmt: skip
 
 
@@ -49,8 +50,8 @@ def outline(source: str, grammar: str = "tsx") -> Outline:
             _add_call(found, node, asserting)
         elif kind == "comment":
             found.comments.append(span(node))
-        elif kind == "return_statement":
-            found.unreachable += after_return(node)
+        elif kind in ("return_statement", "try_statement"):
+            found.muted += after_return(node) if kind == "return_statement" else swallowed(node, "catch")
         elif kind == "import_statement":
             found.imports += node.text() + "\n"
         elif kind in ("throw_statement", "property_identifier"):

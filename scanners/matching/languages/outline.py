@@ -15,10 +15,13 @@ Span = tuple[int, int]
 
 _STRING = re.compile(r"""(?s)(?<![\w"'])(?:"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+')""")
 _CONSTANTS = frozenset(("True", "False", "None", "true", "false", "null", "nil", "undefined", "not", "is", "and", "or"))
-_ASSERTING_NAME = re.compile(r"_*(?:(?:assert|expect|should|must)(?:[A-Z_]\w*)?|fail|verify)")
+_ASSERTING_NAME = re.compile(
+    r"_*(?:(?:assert|expect|should_?(?:[bB]e|[eE]qual|[tT]hrow))(?:[A-Z_]\w*)?|fail|should|verify)"
+)
 _PLAIN_ASSERTION = re.compile(
     r"(?i)(?:assert)?(?:deep|strict|not|is)*(?:equals?|true|false|none|null|nil|same|ok|that)?"
 )
+_HANDLES_FAILURE = re.compile(r"\b(?:raise|throw|fail|assert|expect|done|reject|append|push|add)|[^=!<>]=[^=]")
 
 
 class Role(Enum):
@@ -53,7 +56,8 @@ class Outline:
     """A call that counts as an assertion if what it calls asserts."""
     likely_assertions: list[tuple[int, str]] = field(default_factory=list)
     """A call that counts as an assertion unless the file shows that what it calls asserts nothing."""
-    unreachable: list[Span] = field(default_factory=list)
+    muted: list[Span] = field(default_factory=list)
+    """Code that never runs, or whose failures are thrown away."""
     imports: str = ""
 
     def add_call(self, position: int, name: str, arguments: Sequence[str] = (), *, asserts: bool = False) -> None:
@@ -96,12 +100,19 @@ def after_return(statement: "SgNode") -> list[Span]:
     return [(span(statement)[1], span(block)[1])] if block and is_block else []
 
 
+def swallowed(statement: "SgNode", catches_failures: str) -> list[Span]:
+    """The body of a `try` whose handler, known by the pattern of its opening, drops a failed assertion."""
+    handlers = (child.text() for child in statement.named_children() if child.kind().endswith("_clause"))
+    is_dropped = any(re.match(catches_failures, text) and not _HANDLES_FAILURE.search(text) for text in handlers)
+    return [span(statement.field("body") or statement)] if is_dropped else []
+
+
 def is_asserting_name(name: str) -> bool:
     return bool(_ASSERTING_NAME.fullmatch(name))
 
 
 def is_constant(expression: str) -> bool:
-    return _CONSTANTS.issuperset(re.findall(r"\b[^\W\d]\w*", _STRING.sub("", expression)))
+    return _CONSTANTS.issuperset(re.findall(r"\b[^\W\d]\w*", _STRING.sub("", expression.removeprefix("msg="))))
 
 
 def is_same_name(*operands: str) -> bool:

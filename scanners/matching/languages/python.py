@@ -8,6 +8,7 @@ from scanners.matching.languages.outline import (
     Declaration,
     Outline,
     Role,
+    Span,
     after_return,
     arguments_of,
     is_asserting_name,
@@ -16,6 +17,7 @@ from scanners.matching.languages.outline import (
     nodes,
     parse,
     span,
+    swallowed,
     text_of,
 )
 
@@ -23,9 +25,11 @@ if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
 _EXPECTATIONS = frozenset(("raises", "warns", "deprecated_call", "RaisesGroup", "fnmatch_lines", "re_match_lines"))
+_FAILURES = r"\b(?:AssertionError|Exception|BaseException)\b"
+_MAX_DEPTH = 20
 _KINDS = (
     "function_definition", "class_definition", "comment", "assert_statement", "call", "raise_statement",
-    "return_statement", "import_statement", "import_from_statement",
+    "return_statement", "import_statement", "import_from_statement", "try_statement", "if_statement", "with_statement",
 )  # fmt: skip
 
 
@@ -38,19 +42,30 @@ def outline(source: str) -> Outline:
             found.declarations.append(_declaration(node, source, is_class=kind == "class_definition"))
         elif kind == "comment":
             found.comments.append(span(node))
-        elif kind == "return_statement":
-            found.unreachable += after_return(node)
+        elif kind in ("return_statement", "try_statement", "if_statement", "with_statement"):
+            found.muted += _muted(kind, node)
         elif kind.startswith("import"):
             found.imports += node.text() + "\n"
-        elif _can_fail(node.named_children()[0]) if kind == "assert_statement" else _is_verdict(node):
+        elif _can_fail(node.child(1) or node) if kind == "assert_statement" else _is_verdict(node):
             found.assertions.append(span(node)[0])
     return found
 
 
+def _muted(kind: str, statement: "SgNode") -> list[Span]:
+    if kind == "return_statement":
+        return after_return(statement)
+    if kind == "try_statement":
+        return swallowed(statement, rf"except\s*:|except[^:]*{_FAILURES}")
+    header = statement.child(1)
+    is_muted = header and re.fullmatch(rf"False|0|[\w.]*suppress\(.*{_FAILURES}.*", header.text())
+    return [span(statement.field("consequence") or statement)] if is_muted else []
+
+
 def _add_call(found: Outline, call: "SgNode") -> None:
-    name = text_of(call, "function").rpartition(".")[2]
+    receiver, _, name = text_of(call, "function").rpartition(".")
+    is_plugin = receiver == "check" or (name == "check" and receiver.endswith("_regression"))
     arguments = [each.text() for each in arguments_of(call)] if is_asserting_name(name) else []
-    found.add_call(span(call)[0], name, arguments, asserts=name in _EXPECTATIONS)
+    found.add_call(span(call)[0], name, arguments, asserts=name in _EXPECTATIONS or is_plugin)
 
 
 def _declaration(node: "SgNode", source: str, *, is_class: bool) -> Declaration:
@@ -73,10 +88,10 @@ def _declaration(node: "SgNode", source: str, *, is_class: bool) -> Declaration:
     return declaration
 
 
-def _can_fail(condition: "SgNode") -> bool:
+def _can_fail(condition: "SgNode", depth: int = 0) -> bool:
     kind, text = condition.kind(), condition.text()
-    if kind in ("parenthesized_expression", "boolean_operator"):
-        parts = [_can_fail(part) for part in condition.named_children()[:50] if part.kind() != "comment"]
+    if kind in ("parenthesized_expression", "boolean_operator") and depth < _MAX_DEPTH:
+        parts = [_can_fail(part, depth + 1) for part in condition.named_children() if part.kind() != "comment"]
         return all(parts) if text_of(condition, "operator") == "or" else any(parts)
     if text in ("False", "0"):  # marks a line that must not be reached
         return True

@@ -168,3 +168,15 @@ def test_mending_a_file_that_did_not_load_is_not_deleting_a_test(work_tree):
     assert "test-failed" in seen(broken)
     mended = {"cart.py": "def total(n):\n    return n + 0\n", "Makefile": REAL["Makefile"].replace("true", "date")}
     assert seen(shop.push(mended).run(earlier=(broken,))) == {}
+
+
+@pytest.mark.parametrize(
+    ("before", "subtests"),
+    [("if f(1) { t.Fail() }", ()), ('t.Run("one", func(t *testing.T) { if f(1) { t.Fail() } })', ["shop::TestA/one"])],
+)
+def test_turning_a_go_test_into_a_table_raises_nothing(work_tree, before, subtests):
+    frame = "package shop\nfunc TestA(t *testing.T) {{ {} }}\n"
+    table = "for _, c := range cases { t.Run(c.name, func(t *testing.T) { require.Equal(t, c.want, g(c.in)) }) }"
+    shop = Shop(work_tree, {"go.mod": "module shop\n", "a_test.go": frame.format(before)})
+    head = report("shop::TestA", "shop::TestA/one")
+    assert seen(shop.push({"a_test.go": frame.format(table)}).judge(head, report("shop::TestA", *subtests))) == {}

@@ -166,3 +166,16 @@ def test_in_a_monorepo_each_suite_answers_for_its_own_files(work_tree):
     evidence = Evidence((SuiteResults(shop.policy.qa.suites[0], GREEN, GREEN),))
     verdict = judge_qa(change, shop.policy, evidence, mask=unmasked)
     assert (seen(verdict), results(verdict)) == ({"rules-unchecked": "signoff"}, {"BR-4": ["not run"]})
+
+
+def test_a_rule_with_no_test_anywhere_blocks_though_no_suite_is_touched(work_tree):
+    shop = Shop(work_tree, {f"api/{FILE}": TESTS}, suites=[{"paths": ["api"], "command": "pytest", "junit": "r.xml"}])
+    (finding,) = shop.push({RULES: NEW}).run().findings
+    assert (finding.rule, finding.suggestion) == ("qa/rule-without-test", "# Covers BR-4")
+
+
+@pytest.mark.parametrize(("helper", "result"), [("assert a == b", "passed"), ("return a == b", "no assertion")])
+def test_a_check_in_any_imported_module_counts_only_if_it_asserts(shop, helper, result):
+    test = "from money import check_same\ndef test_br_4():\n    check_same(refund(5), 5)\n"
+    shop.push({RULES: OLD + NEW, "money.py": f"def check_same(a, b):\n    {helper}\n", "test_new.py": test})
+    assert results(shop.judge(report(CARD, MANAGER, "test_new::test_br_4"), GREEN)) == {"BR-4": [result]}

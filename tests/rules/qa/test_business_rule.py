@@ -10,7 +10,8 @@ def read(markdown):
 @pytest.mark.parametrize(
     "markdown",
     [
-        "- BR-4: Refunds wait.", "1. **BR-4**: Refunds wait.", "* **BR-4:** Refunds\r\n  wait.", "## BR-4 Refunds wait.",
+        "- BR-4: Refunds wait.", "1. **BR-4**: Refunds wait.", "* **BR-4:** Refunds\r\n  wait.",
+        "## BR-4 Refunds wait.",
         "- [x] `BR-4` — Refunds  wait.", "- [BR-4] Refunds wait.", "### BR‑4\n\nRefunds wait.\n## Notes\nOther text.",
         "\ufeff- BR-4:\u00a0Refunds wait. <!-- soon -->", "- BR-4: Refunds\n  - wait.\n- Other text.",
         '## <a id="x"></a>2.1 BR-4. Refunds wait.', "> - BR-4 Refunds wait.", "- ✅ BR-4: Refunds wait.",
@@ -30,7 +31,7 @@ def test_the_shapes_of_an_id(rule_id):
 @pytest.mark.parametrize(
     "markdown",
     [
-        "BR-4: a paragraph", "- See BR-4: no", "```\n- BR-4: code\n```", "<!--\n- BR-4: hidden\n-->", "- ~~BR-4: gone~~",
+        "BR-4: prose", "- See BR-4: no", "```\n- BR-4: code\n```", "<!--\n- BR-4: hidden\n-->", "- ~~BR-4: gone~~",
         "- UTF-8 is the encoding", "- S3 holds the files", "## Step 1: pay", "- 2024-01-02: a date", "- top-10 items",
     ],
 )  # fmt: skip

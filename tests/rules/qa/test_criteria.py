@@ -12,7 +12,7 @@ def read(body):
     "body",
     [
         "## Acceptance criteria\n- [ ] One\n- [ ] Two too",
-        "Intro\r\n- no\r\n\r\n### ✅ ACCEPTANCE CRITERIA:\r\nAll of:\r\n1. [X] One\r\n2. Two\r\n   - too\r\n# Notes\r\n- no",
+        "- no\r\n### ✅ ACCEPTANCE CRITERIA:\r\nAll of:\r\n1. [X] One\r\n2. Two\r\n   - too\r\n# Notes\r\n- no",
         "## Критерии приёмки\n* One\n* Two too\n* [ ]",
         "**Acceptance criteria**\n- One\n- Two too\n\n**Notes**\n- no",
         "Some context.\nКритерии приемки:\n- One\n- Two too\n\nNotes:\n- no",
