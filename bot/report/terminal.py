@@ -66,6 +66,8 @@ def _gate(gate: GateStanding, verdict: Verdict, waived: frozenset[str]) -> Itera
     yield click.style(f"{mark} {gate.gate.label}: {words}", fg=colour, bold=True)
     if verdict.error is not None:
         yield from _indented(verdict.error, "  ")
+    # With no place and no quotation to go by, the reader has only the log.
+    if verdict.error or any(not (each.path or each.excerpt) for each in verdict.open(Severity.BLOCK, waived)):
         yield from _indented(verdict.log, "  │ ")[-LOG_LINES:]
     for remark in verdict.remarks:
         yield from (click.style(line, dim=True) for line in _indented(remark, "  "))

@@ -101,11 +101,12 @@ def _verdict(run: CheckRun, posted: PostedResult, pulls: Sequence[Pull]) -> _Rea
         notes.append("prgate only observes this repository, so the result blocks nothing.")
     text = "\n".join([standing_text(standing), *map(printable, notes), printable(pulls[0].html_url)])
     exit_status = ExitStatus.of(standing.next_action, signoff_open=bool(standing.open_signoffs))
-    state, verdict = overall_state(standing, posted.waiting), standing.current and standing.current.verdict
-    pending = state is State.RUNNING or (state is State.ERROR and verdict is not None and verdict.retry)
+    state = overall_state(standing, posted.waiting)
+    is_retried = any(gate.verdict and gate.verdict.retry for gate in standing.gates)
+    pending = state is State.RUNNING or (state is State.ERROR and is_retried)
     return _Reading(Answer(text, exit_status, {**posted_json(posted), "url": pulls[0].html_url}), pending)
 
 
 def _no_verdict(branch: Branch, next_action: str, text: str) -> _Reading:
-    details = {"status": None, "next_action": next_action, "green": False, "verdicts": [], "head": branch.head}
+    details = {"status": None, "next_action": next_action, "green": False, "verdicts": (), "head": branch.head}
     return _Reading(Answer(printable(text), ExitStatus.COULD_NOT_JUDGE, details), pending=next_action == "wait")

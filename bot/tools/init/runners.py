@@ -50,9 +50,10 @@ def _for_tests(names: dict[str, object]) -> str | None:
 
 def _node(tree: Tree) -> Runner | None:
     package = tree.read("package.json")
+    pinned = re.search(r'"packageManager"\s*:\s*"(pnpm@[\d.]+)', package)
     locks = {
         "package-lock.json": "npm ci",
-        "pnpm-lock.yaml": "npx --yes pnpm install --frozen-lockfile",
+        "pnpm-lock.yaml": f"npx --yes {pinned[1] if pinned else 'pnpm'} install --frozen-lockfile",
         "yarn.lock": "npx --yes yarn install --frozen-lockfile",
     }
     setup = next((command for lock, command in locks.items() if tree.has(lock)), "npm install")

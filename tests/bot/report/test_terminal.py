@@ -38,6 +38,12 @@ def test_the_last_line_gives_the_result(capsys, history, last_line):
     assert capsys.readouterr().out.splitlines()[-1] == last_line
 
 
+@pytest.mark.parametrize(("fields", "is_shown"), [({}, True), ({"path": "docs/rules/refunds.md"}, False)])
+def test_the_log_is_shown_where_a_finding_points_nowhere(capsys, fields, is_shown):
+    print_standing(review(FORMAT, rejection(Gate.QA, finding(**fields), log="npm ERR!")).standing, as_json=False)
+    assert ("npm ERR!" in capsys.readouterr().out) == is_shown
+
+
 def test_control_characters_are_spelt_out(capsys):
     steering = finding("a\x1b[2J\rb\u202e", path="c\nApproved.", excerpt="\udcff\x9b")
     print_standing(review(rejection(Gate.FORMAT, steering)).standing, as_json=False)

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.repositories import WorkTree
+from tests.clones import Clone
 
 TOKEN_SETTINGS = (
     "GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN", "GH_HOST", "GITHUB_SERVER_URL",
@@ -23,21 +23,6 @@ def program(tmp_path, monkeypatch):
     write("gh", "exit 1")
     write("ssh", "exit 1")
     return write
-
-
-class Clone(WorkTree):
-    """A developer's clone of one of the stand-in's repositories, on a new branch with one commit."""
-
-    def __init__(self, path, hosted, token):
-        super().__init__(path)
-        self.hosted = hosted
-        self.git("remote", "add", "origin", hosted.clone_url.replace("://", f"://x-access-token:{token}@"))
-        self.git("fetch", "-q", "origin")
-        self.git("switch", "-q", "-c", "coupons", "origin/main")
-        self.commit({"cart.py": "KEEP = True\n"}, "fix(cart): keep coupons")
-
-    def push(self, remote="origin"):
-        self.git("push", "-q", remote, "HEAD")
 
 
 @pytest.fixture

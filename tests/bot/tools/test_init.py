@@ -70,6 +70,7 @@ def test_only_headings_that_every_issue_template_has_are_required(work_tree):
         ({"package.json": '{"devDependencies": {"vitest": "3"}}', "package-lock.json": ""}, "npm ci", "vitest run"),
         ({"package.json": '{"devDependencies": {"jest": "29"}}'}, "jest-junit", "npx jest"),
         ({"package.json": '{"scripts": {"test": "node --test"}}'}, "npm install", "node --test"),
+        ({"package.json": '{"packageManager": "pnpm@9.1.0", "jest": {}}', "pnpm-lock.yaml": ""}, "pnpm@9.1.0", "jest"),
         ({"go.mod": "", "a_test.go": ""}, "go mod download", "gotestsum"),
     ],
 )
