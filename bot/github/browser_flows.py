@@ -9,7 +9,7 @@ from pydantic import SecretStr
 
 from bot.github.connection import read, segment
 from bot.github.errors import GitHubError
-from bot.github.models import Model
+from bot.github.models import Model, RepositoryName
 
 _TIMEOUT = (5, 20)
 
@@ -50,7 +50,7 @@ class OAuthFlow:
                 token = session.fetch_token(url, code=code, code_verifier=verifier, grant_type="authorization_code")
         except OAuthError as error:  # GitHub sends these with status 200
             raise GitHubError(400, f"GitHub refused the sign-in: {error.description or error.error}") from None
-        except requests.RequestException as error:
+        except (requests.RequestException, ValueError) as error:
             raise GitHubError(None, f"GitHub gave no usable answer to the sign-in ({type(error).__name__}).") from None
         return read(UserToken, dict(token))
 
@@ -84,6 +84,6 @@ def strangers_can_read(api_url: str, repository_id: int) -> bool:
     try:
         # An `auth` of its own keeps requests from adding a login from ~/.netrc.
         response = requests.get(f"{api_url}/repositories/{repository_id}", auth=lambda it: it, timeout=_TIMEOUT)
-        return response.ok and response.json().get("id") == repository_id
-    except requests.RequestException:
+        return response.ok and RepositoryName.model_validate_json(response.content).id == repository_id
+    except (requests.RequestException, ValueError):
         return False

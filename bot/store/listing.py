@@ -47,7 +47,7 @@ def page_of(session: Session, repository_ids: Collection[int], selection: Select
     """Open pull requests that wait for a person come first; otherwise the latest to change does."""
     query, connection = _positions(selection, start), session.connection()
     # One query for each repository: across several, no index is in this order, and the database would sort them all.
-    found = (Position(*row) for each in repository_ids for row in connection.execute(query, {"repository": each}))
+    found = (Position._make(row) for each in repository_ids for row in connection.execute(query, {"repository": each}))
     positions = heapq.nlargest(PAGE_SIZE + 1, found)
     ranks = {position.id: rank for rank, position in enumerate(positions[:PAGE_SIZE])}
     pulls = sorted(session.exec(select(PullRow).where(col(PullRow.id).in_(ranks))), key=lambda pull: ranks[pull.id])

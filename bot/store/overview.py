@@ -41,6 +41,7 @@ class Overview:
     passed_first_time: int
     verdicts: int
     """How many the figures below rest on: the window's newest, up to MOST_VERDICTS."""
+    truncated: bool
     gates: tuple[GateFigures, ...]
     frequent_findings: tuple[RuleCount, ...]
 
@@ -59,6 +60,7 @@ def overview_of(session: Session, repository_ids: Collection[int], now: float) -
         pulls=attempts.get(True, 0) + attempts.get(False, 0),
         passed_first_time=attempts.get(True, 0),
         verdicts=len(tallies),
+        truncated=len(tallies) == MOST_VERDICTS,
         gates=tuple(_figures(gate, [each for each in tallies if each.gate == gate]) for gate in Gate),
         frequent_findings=tuple(RuleCount(*each) for each in rules.most_common(_MOST_RULES)),
     )

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlsplit
 
-from bot.web.sign_in import CALLBACK_PATH
 from bot.webhooks.events import EVENTS
+
+CALLBACK_PATH = "/auth/callback"
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,9 @@ class Grant:
     permission: str
     level: str
     purpose: str
+
+    def __str__(self) -> str:
+        return f"{self.permission}: {self.level}"
 
     def is_in(self, permissions: dict[str, str]) -> bool:
         return permissions.get(self.permission) in (self.level, "write", "admin")

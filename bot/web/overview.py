@@ -5,7 +5,7 @@ import time
 from flask import jsonify
 from flask.typing import ResponseReturnValue
 
-from bot.store.overview import MOST_VERDICTS, overview_of
+from bot.store.overview import overview_of
 from bot.web.visit import Visit
 
 
@@ -16,4 +16,4 @@ def overview(visit: Visit, owner: str | None = None, repo: str | None = None) ->
     if visit.wants_json:
         return jsonify(repositories=list(names.values()), **vars(figures))
     repository = next(iter(names.values())) if repo else None
-    return visit.page("overview.html", names=names, repository=repository, figures=figures, most=MOST_VERDICTS)
+    return visit.page("overview.html", names=names, repository=repository, figures=figures)

@@ -10,9 +10,9 @@ from flask.typing import ResponseReturnValue
 from bot.github.browser_flows import OAuthFlow
 from bot.github.errors import GitHubError
 from bot.store.sign_ins import Viewer
+from bot.web.manifest import CALLBACK_PATH
 from bot.web.visit import SIGN_IN_COOKIE, Visit
 
-CALLBACK_PATH = "/auth/callback"
 _FLOW_COOKIE = "prgate-flow"
 """A random value, from which the state and the PKCE verifier derive, followed by the path to return to."""
 _FLOW_SECONDS = 600

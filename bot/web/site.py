@@ -13,6 +13,7 @@ from bot.resources import Resources
 from bot.store.sign_ins import SignIns
 from bot.web import buttons, errors, lists, overview, pull, setup, sign_in
 from bot.web.access import Access
+from bot.web.manifest import CALLBACK_PATH
 from bot.web.visit import Visit
 
 _REPOSITORY = "/<owner>/<repo>"
@@ -34,7 +35,7 @@ _ROUTES: tuple[tuple[str, str, View], ...] = (
     ("GET", "/", lists.home),
     ("POST", f"{_PULL}/<command>", buttons.press),
     ("GET", "/auth/sign-in", sign_in.begin),
-    ("GET", sign_in.CALLBACK_PATH, sign_in.finish),
+    ("GET", CALLBACK_PATH, sign_in.finish),
     ("POST", "/auth/sign-out", sign_in.sign_out),
     ("GET", "/setup", setup.ask),
     ("POST", "/setup", setup.confirm),

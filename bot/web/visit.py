@@ -1,6 +1,7 @@
 """One request to the pages: who makes it, what they may see, and its cookies."""
 
 import hmac
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from http import HTTPStatus
@@ -18,6 +19,7 @@ from rules.verdict import digest
 
 SIGN_IN_COOKIE = "prgate"
 SETUP_COOKIE = "prgate-setup"
+_NAME = re.compile(r"[\w-]{1,100}/(?!\.\.?$)[\w.-]{1,100}", re.ASCII)
 _MOST_FORM_BYTES = 64 * 1024
 
 
@@ -39,7 +41,7 @@ class Visit:
 
     def repository(self, owner: str, repo: str) -> tuple[Place, Permission]:
         name = f"{owner}/{repo}"
-        return (name.isprintable() and self.access.find(self.viewer, name)) or abort(HTTPStatus.NOT_FOUND)
+        return (_NAME.fullmatch(name) and self.access.find(self.viewer, name)) or abort(HTTPStatus.NOT_FOUND)
 
     def signed_in(self) -> Viewer:
         return self.viewer or abort(HTTPStatus.UNAUTHORIZED, "Sign in to see the repositories that you can read.")

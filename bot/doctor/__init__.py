@@ -1,0 +1,1 @@
+"""What `prgate doctor` checks, one file each."""
