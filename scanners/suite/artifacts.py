@@ -6,8 +6,8 @@ import zipfile
 import zlib
 from collections.abc import Collection, Iterable, Iterator
 
-from rules.qa.run import CaseResult, SuiteRun
-from scanners.suite.junit import MAX_REPORT_MB, InvalidReportError, OtherXmlError, read_junit
+from rules.qa.run import SuiteRun
+from scanners.suite.junit import MAX_REPORT_MB, InvalidReportError, OtherXmlError, Reports
 from scanners.suite.settings import MEGABYTE
 
 _UNREADABLE_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, ValueError)
@@ -15,29 +15,26 @@ _UNREADABLE_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError
 
 def read_artifacts(archives: Iterable[tuple[str, bytes]], committed: Collection[str]) -> SuiteRun:
     """The report's part of a run's facts, from names and zip files. `committed` holds the ids of the tree's blobs."""
-    cases: list[CaseResult] = []
-    room = MAX_REPORT_MB * MEGABYTE
+    reports = Reports()
     for name, archive in archives:
-        reports, place = 0, f"the artifact {name}"
+        found, place = False, f"the artifact {name}"
         try:
             for path, content in _xml_files(archive):
                 place = f"{path} in the artifact {name}"
                 try:
-                    cases += read_junit(content)
+                    reports.add(content)
                 except OtherXmlError:  # such as coverage, which is often uploaded alongside
                     continue
                 if _blob_id(content) in committed:
                     return SuiteRun(report="committed", report_detail=place)
-                if (room := room - len(content)) < 0:
-                    raise InvalidReportError(f"takes the reports over {MAX_REPORT_MB} MB")
-                reports += 1
+                found = True
         except InvalidReportError as error:
             return SuiteRun(report="invalid", report_detail=f"{place} {error}")
-        if not reports:
+        if not found:
             return SuiteRun(report="missing", report_detail=f"the artifact {name} holds none")
     # In a build matrix, a test that one job skips has still run if another job ran it.
-    ran = {case.identity for case in cases if case.result != "skipped"}
-    return SuiteRun(cases=tuple(case for case in cases if case.result != "skipped" or case.identity not in ran))
+    ran = {case.identity for case in reports.cases if case.result != "skipped"}
+    return SuiteRun(cases=tuple(case for case in reports.cases if case.result != "skipped" or case.identity not in ran))
 
 
 def _xml_files(archive: bytes) -> Iterator[tuple[str, bytes]]:

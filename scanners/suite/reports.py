@@ -8,11 +8,10 @@ from itertools import takewhile
 from pathlib import Path, PurePosixPath
 
 from rules.globs import matches
-from rules.qa.run import CaseResult, SuiteRun
+from rules.qa.run import SuiteRun
 from rules.qa.suite_policy import Suite
-from scanners.suite.junit import MAX_REPORT_MB, InvalidReportError, read_junit
+from scanners.suite.junit import InvalidReportError, Reports
 from scanners.suite.runner import TREE
-from scanners.suite.settings import MEGABYTE
 from scanners.suite.tree import printable
 
 _CLOCK_SLACK_SECONDS = 2
@@ -33,24 +32,23 @@ def find_reports(root: Path, suite: Suite) -> list[str]:
 
 def read_reports(root: Path, suite: Suite, started: float) -> SuiteRun:
     """The report's part of a run's facts. `started` is when the command began."""
-    cases: list[CaseResult] = []
-    room = MAX_REPORT_MB * MEGABYTE
-    paths = find_reports(root, suite)
+    reports, paths = Reports(), find_reports(root, suite)
+    if not paths:
+        return SuiteRun(report="missing", report_detail=", ".join(_globs(suite)))
     for path in paths:
         file = root / TREE / path
         try:
             found = file.lstat()
             if not stat.S_ISREG(found.st_mode):
                 raise InvalidReportError("is a link or a device, not a file")
-            if (room := room - found.st_size) < 0:
-                raise InvalidReportError(f"takes the reports over {MAX_REPORT_MB} MB")
             if found.st_mtime < started - _CLOCK_SLACK_SECONDS:
                 return SuiteRun(report="stale", report_detail=printable(path))
-            cases += read_junit(file.read_bytes())
+            with file.open("rb") as content:
+                reports.add(content.read(min(found.st_size, reports.bytes_left) + 1))
         except (InvalidReportError, PermissionError) as error:
             problem = "cannot be read" if isinstance(error, PermissionError) else error
             return SuiteRun(report="invalid", report_detail=f"{printable(path)} {problem}")
-    return SuiteRun(cases=tuple(cases)) if paths else SuiteRun(report="missing", report_detail=", ".join(_globs(suite)))
+    return SuiteRun(cases=tuple(reports.cases))
 
 
 def _globs(suite: Suite) -> list[str]:

@@ -36,7 +36,7 @@ def commit_only(work_tree, files):
 
 
 def snapshot(folder):
-    return {path: path.lstat().st_mtime_ns for path in folder.rglob("*")}
+    return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
 
 
 def test_only_touched_suites_are_asked_for_and_all_before_waiting(work_tree):

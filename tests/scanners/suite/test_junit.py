@@ -6,8 +6,14 @@ from hypothesis import strategies as st
 
 from rules.qa.run import CaseResult, SuiteRun
 from scanners.suite.flakes import after_rerun
-from scanners.suite.junit import InvalidReportError, read_junit
+from scanners.suite.junit import InvalidReportError, Reports
 from tests.suites import RESULTS
+
+
+def read_junit(report):
+    reports = Reports()
+    reports.add(report)
+    return tuple(reports.cases)
 
 
 def read(cases, suite=""):
@@ -61,11 +67,17 @@ def test_any_declared_encoding_reads_the_same(encoding):
         "<testsuite>" * 200 + "</testsuite>" * 200,
         '<?xml version="1.0" encoding="none"?><testsuite/>',
         '<!DOCTYPE a [<!ENTITY e SYSTEM "canary">]><testsuite>&e;</testsuite>',
+        '<!DOCTYPE a [<!ATTLIST testcase name CDATA "repeated">]><testsuite><testcase/></testsuite>',
     ],
 )
 def test_what_is_no_report_is_refused(report):
     with pytest.raises(InvalidReportError):
         read_junit(report.encode())
+
+
+def test_a_small_report_cannot_swell_through_inherited_names():
+    with pytest.raises(InvalidReportError, match="of names"):
+        read("<testcase/>" * 1000, f'name="{"x" * 100_000}"')
 
 
 @given(st.lists(st.tuples(st.text("a<&\"'я[]:", min_size=1), st.sampled_from(list(RESULTS)))))
