@@ -79,10 +79,9 @@ def _pulls(hosted: Hosted, live: dict[int, Pull]) -> Iterator[Judge]:
 
     @cache
     def policy_of(base_ref: str) -> str:
+        (tip,) = hosted.fetch(f"refs/heads/{base_ref}")
         try:
-            return policy_at(
-                hosted.mirror.repository, *hosted.fetch(f"refs/heads/{base_ref}"), fallback=owner_policy
-            ).digest
+            return policy_at(hosted.mirror.repository, tip, owner_policy).digest
         except InvalidPolicyError:
             return ""
 

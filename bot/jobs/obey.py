@@ -86,7 +86,8 @@ def _earlier(session: Session, row: CommandRow, *, is_bot: bool) -> int:
 
 def _answer(hosted: Hosted, pull: PullRow, comment: Comment, job: Obey, *, over_rate: bool) -> None:
     commands = commands_in(comment.body)
-    refusals, replies = [], []
+    refusals: list[str] = []
+    replies: list[str] = []
     if over_rate:
         wait = "Push a commit" if comment.user.is_bot else f"Wait {RATE_SECONDS // 60} minutes"
         refusals.append(f"That is more than {RATE} comments with commands. {wait}; until then they get no answer.")

@@ -18,7 +18,7 @@ from bot.resources import Resources
 from bot.store import workers
 from bot.store.retention import forget_old_rows
 from scanners.git.mirror import prune_mirrors
-from scanners.suite.run import prune
+from scanners.suite.folders import prune
 
 JOB_HISTORY_SECONDS = 8 * 86400
 """Longer than GitHub lets a delivery be sent again, since the history is how a duplicate is known."""

@@ -29,7 +29,9 @@ class _Json(sa.TypeDecorator[Any]):
 
 def json_column(kind: Any, *, discriminator: str | None = None, **options: Any) -> Any:
     annotated = Annotated[kind, pydantic.Field(discriminator=discriminator)]
-    column = sa.Column(_Json(pydantic.TypeAdapter(annotated)), nullable=options.get("default", ...) is None)
+    column: sa.Column[Any] = sa.Column(
+        _Json(pydantic.TypeAdapter(annotated)), nullable=options.get("default", ...) is None
+    )
     return Field(sa_column=column, **options)
 
 
