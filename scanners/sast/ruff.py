@@ -23,8 +23,8 @@ from scanners.sast.values import arguments, value_of
 
 def _spliced(node: SgNode) -> Weight | None:
     """ruff also reports SQL that is built from constants."""
-    parts = arguments(node) if node.kind() == "call" else [node]
-    return None if all(value_of(part).is_fixed for part in parts) else Weight(Confidence.POSSIBLE)
+    built = [each for each in arguments(node) if each.kind() not in ("tuple", "list", "dictionary")] or [node]
+    return None if all(value_of(each).is_fixed for each in built) else Weight(Confidence.POSSIBLE)
 
 
 _LIKELY, _POSSIBLE = always(Confidence.LIKELY), always(Confidence.POSSIBLE)

@@ -22,7 +22,7 @@ rules:
     message: No shell.
     pattern: subprocess.run(..., shell=True)
     metadata: {cwe: ["CWE-78: OS Command Injection"]}
-  - {id: no-print, languages: [python], severity: WARNING, message: Log., pattern: print(...), paths: {include: [/app/]}}
+  - {id: no-print, languages: [python], severity: INFO, message: Log., pattern: print(...), paths: {include: [/app/]}}
   - {id: fixed-password, languages: [python], severity: ERROR, message: Found $X., pattern: unlock($X)}
 """
 BASE = {".semgrep.yml": RULES}

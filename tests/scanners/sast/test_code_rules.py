@@ -1,5 +1,7 @@
 """Each code rule, with code that it must hit and code that it must miss."""
 
+# ruff: noqa: E501 (a table reads best with one case on each line)
+
 import time
 
 import pytest
