@@ -11,10 +11,10 @@ from rules.secops.leaks import Sighting
 from rules.secops.secret import Secret
 from rules.secops.suppression import suppresses_secret
 from rules.verdict import Severity
-from scanners.blobs import File, Reading
+from scanners.blobs import File, Reading, SettingsError
 from scanners.secrets.gitleaks import scan_with_gitleaks
 from scanners.secrets.readings import readings
-from scanners.secrets.scanner import SecretScanner
+from scanners.secrets.scanner import SecretScanError, SecretScanner
 
 _LONGEST_LINE = 4096
 """A longer line is minified or data: a comment or an allowlist's pattern somewhere in it says nothing of a secret."""
@@ -43,8 +43,19 @@ class Gitleaks:
 
     def read(self, files: Sequence[File]) -> list[Reading[Sighting]]:
         numbered = {Blob(file.path, str(number)): file for number, file in enumerate(files)}
-        found = scan_with_gitleaks(((blob, file.data) for blob, file in numbered.items()), self.settings)
+        try:
+            found = scan_with_gitleaks(((blob, file.data) for blob, file in numbered.items()), self.settings)
+        except SecretScanError:
+            self._check_settings()
+            raise
         return [_reading(file, found[blob]) for blob, file in numbered.items()]
+
+    def _check_settings(self) -> None:
+        """What fails with no file to scan is the settings' fault, and no retry will mend it."""
+        try:
+            scan_with_gitleaks((), self.settings)
+        except SecretScanError as error:
+            raise SettingsError(str(error), retry=isinstance(error.__cause__, OSError)) from error
 
 
 def _reading(file: File, secrets: Sequence[Secret]) -> Reading[Sighting]:

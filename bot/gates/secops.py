@@ -3,23 +3,23 @@
 import os
 import secrets
 import tempfile
-import threading
 from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, replace
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 from bot import folders
+from bot.gates.policy import policy_edit_findings
 from bot.gates.secops_code import CodeScan, scan_code
-from bot.gates.secops_scanners import OptionalScanners
+from bot.gates.secops_scanners import Failures, OptionalScanners
 from bot.gates.secops_secrets import ChangeSecrets, SecretScan
 from bot.gates.secops_settings import BaseSettings, DecisionRecords, base_settings
+from bot.gates.secops_start import started_scanner
 from bot.report.text import by_urgency, counted
 from rules import globs
 from rules.change import Description
-from rules.policy.model import POLICY_PATH, Policy
+from rules.policy.model import Policy
 from rules.secops.allowlist import Allowlist
 from rules.secops.blind_spots import pointers, settings_edits, unscanned
 from rules.secops.code import code_findings
@@ -39,12 +39,18 @@ class SecopsGate:
     """Built once for each process, and safe to share between its threads."""
 
     def __init__(
-        self, *, key: bytes, cache_folder: Path, semgrep_rules: tuple[str, ...] = (), external: bool = True
+        self,
+        *,
+        key: bytes,
+        cache_folder: Path,
+        semgrep_rules: tuple[str, ...] = (),
+        external: bool = True,
+        scanner: SecretScanner | None = None,
     ) -> None:
         self._key = key
         self._semgrep_rules = semgrep_rules
         self._external = external
-        self._scanner = SecretScanner(cache_folder)
+        self._scanner = scanner or SecretScanner(cache_folder)
         self._cache = BlobCache()
 
     @classmethod
@@ -53,10 +59,8 @@ class SecopsGate:
         folder = folders.cache_folder()
         rules = tuple(filter(None, map(str.strip, os.environ.get("PRGATE_SEMGREP_RULES", "").split(","))))
         is_off = os.environ.get("PRGATE_EXTERNAL_SCANNERS", "").strip().lower() in ("0", "false", "no", "off")
-        gate = cls(key=_local_key(folder), cache_folder=folder, semgrep_rules=rules, external=not is_off)
-        # The provider rules take half a second to load, in which the command reads git and the other scanners run.
-        threading.Thread(target=gate.warm, name="secops-warm").start()
-        return gate
+        key, scanner = _local_key(folder), started_scanner(folder)
+        return cls(key=key, cache_folder=folder, semgrep_rules=rules, external=not is_off, scanner=scanner)
 
     def warm(self) -> None:
         self._scanner.warm()
@@ -95,39 +99,21 @@ class SecopsGate:
             return self._judge(
                 change, description, base_settings(change.repository, change.base, policy.secops), waived
             )
-        except (GitError, SecretScanError) as error:
+        except (GitError, ScanError, SecretScanError) as error:
             return Verdict(Gate.SECOPS, error=str(error), retry=True)
 
     def _judge(self, change: Change, description: Description, base: BaseSettings, waived: Collection[str]) -> Verdict:
         edited = tuple(settings_edits(change.files, base.paths, self._key))
-        failures = _Failures(repairing=bool(edited) or any(POLICY_PATH in file.paths for file in change.files))
-        optional, gitleaks, semgrep = self._optional(base), [], []
-        with failures.kept():
-            base.allowlist()
-            gitleaks = optional.gitleaks()
-        with failures.kept():
-            semgrep = optional.semgrep()
-        found = self._secrets_of(change, description)
-        scans: list[CodeScan] = []
-        with ThreadPoolExecutor(thread_name_prefix="secops") as pool:
-            running = [
-                pool.submit(scan_code, scanner, self._cache, change, base.policy.exclude)
-                for scanner in (*built_in.SCANNERS, *semgrep)
-            ]
-            second_opinions = [pool.submit(found.scan.readings, scanner, found.blobs) for scanner in gitleaks]
-            found.known()
-            with failures.kept():
-                if [each.result() for each in second_opinions]:
-                    found = self._secrets_of(change, description, gitleaks)
-            for each in running:
-                with failures.kept():
-                    scans.append(each.result())
+        failures = Failures(repairing=bool(edited or policy_edit_findings(change)))
+        optional = self._optional(base)
+        found, scans = self._scan(change, description, optional, failures)
         mask = cache(self._scanner.masker(found.known()))
         leaked = found.findings(self._leaks(base), waived)
+        weaknesses = [each for scan in scans for each in scan.introduced]
         gaps = [*found.gaps(), *pointers(change.files), *(gap for scan in scans for gap in scan.gaps)]
         findings = (
             *leaked,
-            *code_findings([each for scan in scans for each in scan.introduced], leaked, base.policy, mask, self._key),
+            *code_findings(weaknesses, leaked, base.policy, mask, self._key),
             *unscanned(gaps, self._key),
             *edited,
         )
@@ -138,6 +124,32 @@ class SecopsGate:
             checklist=self._checklist(change, base),
         )
         return masked(failures.applied_to(verdict), mask)
+
+    def _scan(
+        self, change: Change, description: Description, optional: OptionalScanners, failures: Failures
+    ) -> tuple[ChangeSecrets, list[CodeScan]]:
+        """Runs every scanner at once, and gives the results of those that did not fail."""
+        gitleaks, semgrep, scans = [], [], []
+        with failures.kept():
+            optional.base.allowlist()
+            gitleaks = optional.gitleaks()
+        with failures.kept():
+            semgrep = optional.semgrep()
+        found = self._secrets_of(change, description)
+        with ThreadPoolExecutor(thread_name_prefix="secops") as pool:
+            running = [
+                pool.submit(scan_code, scanner, self._cache, change, optional.base.policy.exclude)
+                for scanner in (*built_in.SCANNERS, *semgrep)
+            ]
+            second_opinions = [pool.submit(found.scan.readings, scanner, found.blobs) for scanner in gitleaks]
+            found.known()
+            with failures.kept():
+                if [each.result() for each in second_opinions]:
+                    found = self._secrets_of(change, description, gitleaks)
+            for each in running:
+                with failures.kept():
+                    scans.append(each.result())
+        return found, scans
 
     def _optional(self, base: BaseSettings) -> OptionalScanners:
         return OptionalScanners(base, self._external, self._semgrep_rules)
@@ -161,33 +173,6 @@ class SecopsGate:
         readings = self._cache.scan(DecisionRecords(), change.repository, base.decision_blobs())
         records = (record for reading in readings.values() for record in reading.found)
         return checklist(records, [path for file in change.files for path in file.paths])
-
-
-@dataclass
-class _Failures:
-    """One scanner's failure makes the verdict an error, and leaves the other scanners' findings in it."""
-
-    repairing: bool
-    """Whether the change edits the settings. It could not mend broken ones if they kept it from being judged."""
-    errors: list[ScanError] = field(default_factory=list)
-    remarks: list[str] = field(default_factory=list)
-
-    @contextmanager
-    def kept(self) -> Iterator[None]:
-        try:
-            yield
-        except SecretScanError as error:
-            self.errors.append(ScanError(str(error), retry=True))
-        except ScanError as error:
-            if self.repairing and isinstance(error, SettingsError) and not error.retry:
-                self.remarks.append(f"Skipped a scanner whose settings this change edits. {error}")
-            else:
-                self.errors.append(error)
-
-    def applied_to(self, verdict: Verdict) -> Verdict:
-        if not self.errors:
-            return verdict
-        return replace(verdict, error=" ".join(map(str, self.errors)), retry=any(each.retry for each in self.errors))
 
 
 def _what_ran(

@@ -1,14 +1,18 @@
-"""Decides which of the scanners that prgate does not bring along will run."""
+"""Which of the optional scanners run, and what becomes of a scanner that fails."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 
 from bot.gates.secops_settings import BaseSettings
 from rules.secops.leaks import Sighting
 from rules.secops.weakness import Weakness
-from scanners.blobs import BlobScanner, ScanError
+from rules.verdict import Verdict
+from scanners.blobs import BlobScanner, ScanError, SettingsError
 from scanners.sast.semgrep import Semgrep, semgrep_installed
 from scanners.sast.semgrep_rules import load_rules
 from scanners.secrets.gitleaks import gitleaks_installed
+from scanners.secrets.scanner import SecretScanError
 from scanners.sightings import Gitleaks
 
 
@@ -47,3 +51,30 @@ class OptionalScanners:
         if name in self.base.policy.require:
             raise ScanError(f"`secops.require` names {name}, but it {reason}. {cure}")
         self.skipped.append(f"Skipped {name}: it {reason}. {cure}")
+
+
+@dataclass
+class Failures:
+    """One scanner's failure makes the verdict an error, and leaves the other scanners' findings in it."""
+
+    repairing: bool
+    """Whether the change edits the settings. It could not mend broken ones if they kept it from being judged."""
+    errors: list[ScanError] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+
+    @contextmanager
+    def kept(self) -> Iterator[None]:
+        try:
+            yield
+        except SecretScanError as error:
+            self.errors.append(ScanError(str(error), retry=True))
+        except ScanError as error:
+            if self.repairing and isinstance(error, SettingsError) and not error.retry:
+                self.remarks.append(f"Skipped a scanner whose settings this change edits. {error}")
+            else:
+                self.errors.append(error)
+
+    def applied_to(self, verdict: Verdict) -> Verdict:
+        if not self.errors:
+            return verdict
+        return replace(verdict, error=" ".join(map(str, self.errors)), retry=any(each.retry for each in self.errors))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from posixpath import normpath
 
 from rules.change import Blob
 from rules.secops import decisions
@@ -10,7 +11,7 @@ from rules.secops.allowlist import Allowlist
 from rules.secops.decisions import DecisionRecord
 from rules.secops.policy import SecopsPolicy
 from scanners.blobs import File, Reading, SettingsError
-from scanners.git.repository import Repository
+from scanners.git.repository import Repository, text
 from scanners.sast.semgrep_rules import is_rule_file
 from scanners.sast.source import decoded
 
@@ -25,11 +26,13 @@ class BaseSettings:
     entries: tuple[Blob, ...]
     gitleaks_toml: bytes | None
     gitleaksignore: bytes | None
+    link_targets: tuple[str, ...]
+    """Where those two really are, if they are links."""
 
     @property
     def paths(self) -> tuple[str, ...]:
         """The files and folders that steer a scanner."""
-        return GITLEAKS_FILES + _semgrep_paths(self.policy)
+        return GITLEAKS_FILES + self.link_targets + _semgrep_paths(self.policy)
 
     def allowlist(self) -> Allowlist:
         try:
@@ -58,7 +61,8 @@ def base_settings(repository: Repository, base: str, policy: SecopsPolicy) -> Ba
     entries = repository.tree(base, *GITLEAKS_FILES, *_semgrep_paths(policy), *policy.adrs)
     present = {entry.path for entry in entries}
     toml, ignore = (repository.read(base, path) if path in present else None for path in GITLEAKS_FILES)
-    return BaseSettings(repository, policy, entries, toml, ignore)
+    links = repository.blobs(entry.oid for entry in entries if entry.is_link and entry.path in GITLEAKS_FILES)
+    return BaseSettings(repository, policy, entries, toml, ignore, tuple(normpath(text(to)) for _, to in links))
 
 
 class DecisionRecords:

@@ -46,7 +46,7 @@ def unscanned(gaps: Iterable[tuple[Blob, Gap]], key: bytes) -> Iterator[Finding]
             UNSCANNED,
             severity,
             f"This file was not fully scanned: {'; '.join(gap.reason for gap in its_gaps)}.",
-            "Correct the file if it is broken. Otherwise a reviewer has to read it in the scanner's place.",
+            "Mend it if it is broken. Otherwise a reviewer has to read it, unless `secops.exclude` lists it.",
             blob.path,
         )
 

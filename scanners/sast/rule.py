@@ -100,9 +100,10 @@ def unless_the_user_asks(setting: SgNode) -> Weight:
 
 def built_sql(call: SgNode) -> Weight | None:
     """A name spliced into a statement is usually the program's own, while a value belongs in a parameter."""
+    # Go passes a context or a destination before the statement.
     for argument in arguments(call)[:2]:
         value = value_of(argument)
-        if not value.is_fixed and _SQL.search(value.text):
+        if _SQL.search(value.text):
             return _unless_fixed(
                 value, Confidence.LIKELY if _HOLE_FOR_A_VALUE.search(value.text) else Confidence.POSSIBLE
             )

@@ -66,7 +66,7 @@ class _Error(_Part):
         kind = self.type[0] if isinstance(self.type, list) else self.type
         if kind == "PartialParsing":
             return Gap("semgrep read around a syntax error", Severity.NOTE)
-        return Gap(f"semgrep gave up on it ({kind})")
+        return Gap(f"semgrep gave up on it ({kind})", is_broken="syntax" in str(kind).lower())
 
 
 class _Report(_Part):

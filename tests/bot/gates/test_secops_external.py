@@ -111,6 +111,15 @@ def test_gitleaks_adds_the_bases_own_rules_and_repeats_nothing(work_tree):
 
 
 @pytest.mark.needs("gitleaks")
+def test_settings_that_gitleaks_cannot_use_are_an_error_until_a_change_mends_them(work_tree):
+    change(work_tree, {"a.md": "a"}, base={".gitleaks.toml": "[extend]\npath = 'other.toml'\n"})
+    verdict = judge(work_tree, external=True)
+    assert (verdict.outcome(), verdict.retry) == (Outcome.ERROR, False)
+    work_tree.commit({".gitleaks.toml": None})
+    assert said(judge(work_tree, external=True)) == [("signoff", "settings-edited", ".gitleaks.toml")]
+
+
+@pytest.mark.needs("gitleaks")
 def test_a_required_scanner_runs_even_where_external_ones_are_off(work_tree):
     change(work_tree, {"a.md": "a"})
     assert "and gitleaks" not in judge(work_tree).remarks[1]

@@ -13,6 +13,12 @@ def test_an_edit_to_honoured_settings_needs_a_signoff_that_covers_no_other(work_
     assert ids(judge(work_tree)) != ids(verdict)
 
 
+def test_an_edit_to_the_file_that_the_settings_link_to_needs_one_too(work_tree):
+    (work_tree.path / ".gitleaks.toml").symlink_to("./ci/leaks.toml")
+    change(work_tree, {"ci/leaks.toml": "# two\n"}, base={"ci/leaks.toml": "# one\n"})
+    assert said(judge(work_tree)) == [("signoff", "settings-edited", "ci/leaks.toml")]
+
+
 def test_settings_that_prgate_does_not_read_need_no_signoff(work_tree):
     assert said(judge(change(work_tree, {"ruff.toml": "\n", ".semgrepignore": "a\n", "a/.gitleaks.toml": "\n"}))) == []
 
