@@ -9,6 +9,7 @@ import platformdirs
 from pydantic import AfterValidator, BeforeValidator, Field, FilePath, PositiveInt, SecretStr, model_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
+from bot.github.hosts import api_url_of
 from scanners.suite.settings import SandboxSettings
 
 
@@ -129,9 +130,4 @@ class Settings(BaseSettings):
 
     @property
     def api_url(self) -> str:
-        if self.github_api_url:
-            return self.github_api_url
-        host = urlsplit(self.github_url).netloc.lower()
-        return (
-            f"https://api.{host}" if host == "github.com" or host.endswith(".ghe.com") else f"{self.github_url}/api/v3"
-        )
+        return self.github_api_url or api_url_of(self.github_url)

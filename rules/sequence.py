@@ -78,7 +78,8 @@ class Standing:
 class _History:
     """What the events add up to."""
 
-    verdicts: dict[tuple[Gate, str], Judged] = field(default_factory=dict)
+    verdicts: dict[Gate, Judged] = field(default_factory=dict)
+    """Only a gate's latest can stand. A return to earlier inputs is judged again, since a gate reads history too."""
     last: dict[Gate, Verdict] = field(default_factory=dict)
     """Each gate's latest verdict other than an error."""
     judged_heads: set[tuple[Gate, str]] = field(default_factory=set)
@@ -107,7 +108,7 @@ class _History:
 
     def _add_verdict(self, event: Judged) -> None:
         gate, outcome = event.verdict.gate, event.verdict.outcome(self.waived)
-        self.verdicts[gate, event.inputs] = event
+        self.verdicts[gate] = event
         if outcome is Outcome.ERROR:
             return
         self.last[gate] = event.verdict
@@ -134,7 +135,7 @@ def derive(inputs: Inputs, events: Sequence[Event]) -> Standing:
     reached = True
     for gate in Gate:
         gates[gate] = GateStanding(gate, corrections_used=history.used.get(gate, 0))
-        if reached and (judged := history.verdicts.get((gate, inputs.digests[gate]))):
+        if reached and (judged := history.verdicts.get(gate)) and judged.inputs == inputs.digests[gate]:
             outcome = judged.verdict.outcome(history.waived)
             gates[gate] = replace(gates[gate], verdict=judged.verdict, outcome=outcome, confirmed=judged.confirmation)
         reached = gates[gate].outcome is Outcome.APPROVED

@@ -14,9 +14,9 @@ from bot.github.models import Installation, Pull
 from bot.jobs.judge_group import base_of
 from bot.jobs.kinds import CatchUp, Job, Judge, JudgeGroup, JudgeIssue, Obey, Survey, commands_digest
 from bot.jobs.queue import Ticket
-from bot.jobs.reading import seen
 from bot.jobs.repositories import Hosted, is_served, place_of
 from bot.jobs.reviews import active_groups, show
+from bot.report.review import seen
 from bot.resources import Resources
 from bot.store.ledger import open_pulls
 from bot.store.repositories import remember, retire

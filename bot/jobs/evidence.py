@@ -1,7 +1,7 @@
 """How the server comes by a suite's results: from the store, the `suite` job or GitHub Actions."""
 
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from bot.gates.actions import gather_from_actions
 from bot.gates.suites import Evidence, gather, result_key
@@ -58,7 +58,8 @@ class ServerEvidence:
             used_at=time.time(),
         )
         with resources.database.write() as session:
-            run = suites.ask(session, wanted, waiter_of(self.job), JOB.dump_json(self.job).decode(), since=self.recheck)
+            wake = JOB.dump_json(replace(self.job, woken=True)).decode()
+            run = suites.ask(session, wanted, waiter_of(self.job), wake, since=self.recheck, woken=self.job.woken)
             if run is None:
                 resources.queue.add(session, Ticket(RunSuite(place, key)))
         return run

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 
 from sqlalchemy.exc import SQLAlchemyError
 from sqlmodel import select
@@ -13,10 +14,11 @@ from bot.jobs.again import TooEarlyError
 from bot.jobs.evidence import ServerEvidence
 from bot.jobs.kinds import Judge
 from bot.jobs.queue import Ticket
-from bot.jobs.reading import Reading, read, seen, unread_terms
+from bot.jobs.reading import Reading, read, unread_terms
 from bot.jobs.repositories import Hosted
 from bot.jobs.sitting import Sitting, SupersededError
 from bot.logs import log
+from bot.report.review import seen
 from bot.resources import Resources
 from bot.store.ledger import Ledger
 from bot.store.tables import PullRow
@@ -45,7 +47,7 @@ def judge(resources: Resources, job: Judge, ticket: Ticket) -> None:
     sitting = Sitting(hosted.confirmed(live.base.repo), live, read_at, ticket.delivery)
     with suppress(SupersededError):
         if live.state == "open":
-            _judge_open(sitting, stored, ticket.attempt)
+            _judge_open(sitting, stored, ticket.attempt, woken=job.woken)
         elif stored:
             same = stored.terms.seen == seen(live)
             sitting.enter(stored.terms if same else unread_terms(live, stored.terms), stored.title)
@@ -54,7 +56,7 @@ def judge(resources: Resources, job: Judge, ticket: Ticket) -> None:
         raise TooEarlyError("the delivery announced another head, which GitHub may be about to show")
 
 
-def _judge_open(sitting: Sitting, stored: PullRow | None, attempt: int) -> None:
+def _judge_open(sitting: Sitting, stored: PullRow | None, attempt: int, *, woken: bool) -> None:
     try:
         reading = read(sitting.hosted, sitting.live)
         mask = _mask(sitting.hosted.resources, reading)
@@ -69,7 +71,7 @@ def _judge_open(sitting: Sitting, stored: PullRow | None, attempt: int) -> None:
         hosted,
         reading.change,
         reading.policy.qa,
-        sitting.job,
+        replace(sitting.job, woken=woken),
         reading.workflow,
         began=ledger.pull.terms_since,
         may_run=not sitting.live.is_fork or ledger.fork_may_run(terms.inputs.head),

@@ -40,6 +40,8 @@ class Judge:
     """The head that the delivery announced."""
     hinted_at: float | None = None
     """When the delivery came. A judge that began later has done this one's work."""
+    woken: bool = False
+    """A suite that it waited for has ended."""
     kind: Literal["judge"] = "judge"
 
 
@@ -61,6 +63,7 @@ class JudgeGroup:
     head: str
     ref: str
     base_ref: str
+    woken: bool = False
     kind: Literal["judge_group"] = "judge_group"
 
 

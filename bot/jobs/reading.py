@@ -10,6 +10,7 @@ from bot.github.errors import NotFoundError
 from bot.github.models import Pull, WorkflowRun
 from bot.jobs.again import TooEarlyError
 from bot.jobs.repositories import Hosted
+from bot.report.review import seen
 from bot.store.tables import Terms
 from rules.change import Description, LinkedIssue
 from rules.format.commits import squashed_commit
@@ -35,10 +36,6 @@ class Reading:
     workflow: WorkflowRun | None = None
     fault: str | None = None
     """Why no gate can judge, which only an edit can cure."""
-
-
-def seen(live: Pull) -> str:
-    return digest(live.head.sha, live.base.ref, live.title, live.body, live.draft)
 
 
 def unread_terms(live: Pull, earlier: Terms | None) -> Terms:

@@ -29,6 +29,7 @@ def review_of(ledger: Ledger, repository: str, settings: Settings) -> Review:
         mention=agent.mention if agent else None,
         page_url=f"{site}/{repository}/pull/{pull.number}" if site else None,
         observe=pull.terms.observe,
+        seen=pull.terms.seen,
     )
 
 

@@ -10,14 +10,16 @@ from bot.store.tables import EventRow, SuiteRow, WaitRow
 from rules.qa.run import SuiteRun
 
 
-def ask(session: Session, wanted: SuiteRow, waiter: str, job: str, *, since: int) -> SuiteRun | None:
+def ask(
+    session: Session, wanted: SuiteRow, waiter: str, job: str, *, since: int, woken: bool = False
+) -> SuiteRun | None:
     """The kept result, unless it is older than the event `since`. Without one, `job` waits for it."""
     wanted.as_of = session.exec(select(func.max(EventRow.id))).one() or 0
     add_if_absent(session, wanted)
     row = session.get_one(SuiteRow, wanted.key, with_for_update=True)
     row.used_at = time.time()
     # A run that could not be made is told to those who waited for it, and is tried again for anyone else.
-    spoilt = row.run and row.run.error and not session.get(WaitRow, (waiter, row.key))
+    spoilt = row.run and row.run.error and not (woken or session.get(WaitRow, (waiter, row.key)))
     if spoilt or row.as_of < since:
         row.run, row.fresh, row.as_of = None, row.as_of < since, wanted.as_of
     if row.run is None:

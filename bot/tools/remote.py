@@ -6,6 +6,7 @@ import subprocess
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
+from bot.github.hosts import api_url_of, is_cloud
 from bot.github.repository import RepositoryClient
 from bot.tools.answer import CannotRunError
 from bot.tools.checkout import Checkout
@@ -60,14 +61,14 @@ def api_and_token(remote: Remote) -> tuple[str, str]:
         if not re.match(r"https?://[\w.-]+(?::\d+)?(?:/|$)", api_url):
             raise CannotRunError("PRGATE_GITHUB_API_URL is not an address such as https://ghe.example.com/api/v3.")
         host, is_named = urlsplit(api_url).netloc.lower(), True
-        host = host.removeprefix("api.") if _is_cloud(host.removeprefix("api.")) else host
+        host = host.removeprefix("api.") if is_cloud(host.removeprefix("api.")) else host
     elif remote.host:
         host = remote.host
-        api_url = f"https://api.{host}" if _is_cloud(host) else f"https://{host}/api/v3"
+        api_url = api_url_of(f"https://{host}")
         is_named = host in (_variable("GH_HOST").lower(), _variable("GITHUB_SERVER_URL").removeprefix("https://"))
     else:
         raise CannotRunError(f"The remote `{remote.name}` is a folder. Set PRGATE_GITHUB_API_URL to name its GitHub.")
-    variables = _TOKENS if _is_cloud(host) else (*_ENTERPRISE_TOKENS, *_TOKENS) if is_named else ()
+    variables = _TOKENS if is_cloud(host) else (*_ENTERPRISE_TOKENS, *_TOKENS) if is_named else ()
     token = next(filter(None, map(_variable, variables)), None) or _output("gh", "auth", "token", "--hostname", host)
     if not token:
         cure = "Set GH_TOKEN" if variables else f"If it is your GitHub, set GH_HOST={host} beside GH_TOKEN"
@@ -86,10 +87,6 @@ def _host(address: str) -> str | None:
     # People with two accounts name GitHub in their SSH settings. `-G` prints those, and connects nowhere.
     settings = _output("ssh", "-G", "--", host).splitlines()
     return _GITHUB if any(f"hostname {alias}" in settings for alias in _GITHUB_ALIASES) else host
-
-
-def _is_cloud(host: str) -> bool:
-    return host == _GITHUB or host.endswith(".ghe.com")
 
 
 def _variable(name: str) -> str:

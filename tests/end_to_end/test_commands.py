@@ -27,7 +27,7 @@ def test_the_author_may_ask_for_help_the_status_and_a_new_title(server, rejected
     comment = ask(server, rejected, "Please:\r\n/gate help\r\n /GATE Status ")
     assert comment.reactions == ["+1"]
     help_text, status = said(rejected, "reply")
-    assert "/gate waive" in help_text and "awaiting_format" in status
+    assert "/gate waive" in help_text and "format" in status
     ask(server, rejected, f'/gate retitle "{GOOD_TITLE}"')
     assert (rejected.title, result(rejected)) == (GOOD_TITLE, "success")
     assert events(server, rejected, Retitled) == [Retitled(GOOD_TITLE, rejected.author.login)]

@@ -14,7 +14,8 @@ def everything_stored(server):
     with server.database.engine.connect() as connection:
         schemas = [None] if connection.dialect.name == "sqlite" else [None, "dbos"]
         tables = [sa.table(name, schema=s) for s in schemas for name in sa.inspect(connection).get_table_names(s)]
-        return "".join(repr(connection.execute(sa.select(sa.text("*")).select_from(each)).all()) for each in tables)
+        rows = (row for each in tables for row in connection.execute(sa.select(sa.text("*")).select_from(each)))
+        return "".join(repr(tuple(row)) for row in rows)
 
 
 @pytest.mark.needs("bwrap")

@@ -89,6 +89,15 @@ def test_an_edit_after_approval_is_judged_again_by_the_gates_that_read_it():
     assert pull.standing.status is Status.AWAITING_SECOPS
 
 
+def test_a_return_to_earlier_inputs_does_not_bring_back_their_approval():
+    pull = Pull()
+    pull.reach(None)
+    pull.reject(Gate.QA, "B")
+    pull.push("A")
+    pull.answer(Gate.FORMAT)
+    assert (pull.standing.status, pull.standing.next_action) == (Status.AWAITING_QA, Action.RUN)
+
+
 def test_an_approval_that_upholds_the_last_is_a_confirmation():
     pull = Pull()
     assert not pull.answer(Gate.FORMAT).confirmation
@@ -260,10 +269,10 @@ class AnyOrderOfEvents(RuleBasedStateMachine):
 
     def _earned(self, gate):
         now = (self.pull.head, self.pull.inputs.digests[gate])
-        verdicts = [verdict for verdict, *about in self.said if verdict.gate is gate and tuple(about) == now]
-        if not verdicts or verdicts[-1].error:
+        said = [each for each in self.said if each[0].gate is gate]
+        if not said or said[-1][1:] != now or said[-1][0].error:
             return False
-        return all(each.severity is Severity.NOTE or each.id in self.waived for each in verdicts[-1].findings)
+        return all(each.severity is Severity.NOTE or each.id in self.waived for each in said[-1][0].findings)
 
     @invariant()
     def the_check_passes_exactly_when_every_gate_approved_this_commit_and_no_signoff_is_open(self):
