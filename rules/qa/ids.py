@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 DASH = "\\-\u2010-\u2013\u2212"
 """The hyphen and what editors turn it into, for use inside a character class."""
 _PARTS = re.compile(rf"(?P<prefix>.*?)[{DASH}_]?(?P<number>\d+(?:[.{DASH}_]\d+)*)(?P<letter>[a-zA-Z]?)")
 _NUMBER = rf"(?P<number>\d+(?:[.{DASH}_]\d+)*)(?P<letter>[a-z]+|[A-Z](?![A-Za-z]))?"
+_LONGER_PREFIX = re.compile(rf"[A-Z]{{2}}[{DASH}]\Z")
 _CRITERION = re.compile(
     r"(?:(?<![\w/])#(?=\d+\.\d)|(?i:(?<![a-z])(?:test_?)?(?:test|issue)_?)(?=\d+_\d))(\d+)[._](\d+)(?![\da-z]|\.\d)"
 )
@@ -18,6 +20,7 @@ def id_key(rule_id: str) -> str:
     return _key(*parts.groups()) if parts and rule_id[0] != "#" else rule_id
 
 
+@lru_cache(maxsize=4096)
 def _key(prefix: str, number: str, letter: str) -> str:
     words = re.sub(r"[\W_]", "", prefix)
     return f"{words}-{'.'.join(re.findall('[0-9]+', number))}{letter}".casefold()
@@ -47,14 +50,16 @@ class Ids:
     def _meant(self, found: re.Match[str]) -> str:
         prefix, number, letter = found["prefix"], found["number"], found["letter"] or ""
         whole = _key(prefix, number, letter)
+        if whole in self.keys:
+            return whole
         # In `test_br_4_500_needs_a_manager` the 500 starts the sentence; in `test_br_4_1` the 1 is part of an id.
         cuts = [cut.start() for cut in re.finditer(r"_\d\d", number[:40])]
         shorter = (_key(prefix, number[:cut], "") for cut in reversed(cuts))
-        return whole if whole in self.keys else next((key for key in shorter if key in self.keys), whole)
+        return next((key for key in shorter if key in self.keys), whole)
 
 
 def _starts_word(text: str, start: int) -> bool:
     before = text[max(0, start - 4) : start]
-    if re.search(rf"[A-Z]{{2}}[{DASH}]\Z", before):  # SUB-BR-4
+    if _LONGER_PREFIX.search(before):  # SUB-BR-4
         return False
     return not before[-1:].isalnum() or (text[start].isupper() and not before[-1].isupper())

@@ -21,6 +21,9 @@ def successors(before: Sequence[Trace], after: Sequence[Trace]) -> list[tuple[Tr
     old = [trace for trace in before if trace.source]
     # What ran comes first, so that it is preferred to a copy that did not.
     new = sorted((trace for trace in after if trace.source), key=lambda trace: not trace.executed)
+    # A test's body under a name that is no test's is a hidden test in its own file, and a helper in any other.
+    had_tests = {trace.path for trace in old if trace.cases}
+    new = [trace for trace in new if _is_test(trace) or trace.path in had_tests]
     became: dict[int, Trace] = {}
     keys: tuple[Callable[[Trace], Hashable], ...] = (
         lambda trace: (trace.address, trace.body),

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from rules.qa.trace import SourceTest
 from scanners.matching.languages import OUTLINERS
-from scanners.matching.languages.outline import ANY, Declaration, Outline, Role, Span
+from scanners.matching.languages.outline import ANY, Declaration, Outline, Role, Span, is_asserting_name
 
 T = TypeVar("T")
 _MAX_DEPTH = 50
@@ -21,6 +21,8 @@ class Conduct:
 
     asserts: bool
     calls: frozenset[str] = frozenset()
+    trusted: frozenset[str] = frozenset()
+    """Where it asserts only through functions that are defined elsewhere, and look as if they assert: their names."""
 
 
 @dataclass(frozen=True)
@@ -171,9 +173,14 @@ class _Reading:
             [] if self._is_python else [c.declaration.span for c in node.children if c.declaration.role is Role.TEST]
         )
         own = _between(start, end, inner if node.declaration.role is Role.TEST else [])
-        if any(_within(self._assertions, part) for part in own):
+        trusted = frozenset(name for part in own for _, name in _within(self._assertions, part))
+        if "" in trusted:
             return Conduct(True)
-        return Conduct(False, frozenset(name for part in own for _, name in _within(self._calls, part)))
+        calls = frozenset(name for part in own for _, name in _within(self._calls, part))
+        # `assert_valid` may leave it to a library to raise; only one that does nothing at all is disbelieved.
+        if calls and node.declaration.role is Role.FUNCTION and is_asserting_name(node.declaration.name):
+            return Conduct(True)
+        return Conduct(bool(trusted), calls, trusted)
 
     def _test(self, node: _Node, conduct: Conduct) -> SourceTest | None:
         declaration, parent = node.declaration, node.parent

@@ -136,9 +136,12 @@ class SourceTree:
     def asserts(self, test: SourceTest) -> bool:
         """Whether the test asserts, itself or through helpers. What the product's own code asserts does not count."""
         file = self._files[test.path]
-        if file.tests[test].asserts:
+        own = file.tests[test]
+        if own.asserts and not own.trusted:
             return True
-        pending = [(file, name) for name in file.tests[test].calls]
+        if any(all(name not in near.helpers for near in self.neighbours(file)) for name in own.trusted):
+            return True
+        pending = [(file, name) for name in own.calls]
         seen = set()
         while pending:
             caller, name = pending.pop()

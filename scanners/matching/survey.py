@@ -17,11 +17,15 @@ from scanners.matching.source_tree import SourceTree, decoded, looks_like_test, 
 from scanners.matching.tracer import Tracer, united
 
 _MAX_COMMITS_SEARCHED = 20
+_FROM_BASE = " (from the base)"
+"""Follows a failed test's name. If the base itself drops such a test later, the change is not to blame."""
 
 
 class Survey:
     def __init__(self, change: Change, results: Sequence[SuiteResults], failed_earlier: Collection[str]) -> None:
-        self._change, self._results, self._failed_earlier = change, results, failed_earlier
+        self._change, self._results = change, results
+        self._failed_earlier = {name.removesuffix(_FROM_BASE) for name in failed_earlier}
+        self._own_failures = {name for name in failed_earlier if not name.endswith(_FROM_BASE)}
         self._reported = [each for each in results if is_readable(each.head)]
         self._compared = [(e.suite, e.base.cases) for e in self._reported if e.base and is_readable(e.base)]
         self.cases = [case for each in self._reported for case in each.head.cases]
@@ -43,7 +47,9 @@ class Survey:
     def failed_tests(self) -> tuple[str, ...]:
         """The failures that a later verdict has to account for."""
         followed = (case for trace in self.failed if can_be_followed(trace) for case in trace.cases)
-        return tuple(dict.fromkeys(case.full_name for case in followed if case.result == "failed"))
+        names = dict.fromkeys(case.full_name for case in followed if case.result == "failed")
+        on_base = _executed(case for _, cases in self._compared if names for case in cases)
+        return tuple(name + _FROM_BASE if name in on_base else name for name in names)
 
     @cached_property
     def before(self) -> list[Trace]:
@@ -71,7 +77,8 @@ class Survey:
     def edits(self) -> list[Edit]:
         """The changed files that can steer a run."""
         scripts = [path for each in self._results for path in scripts_of(each.suite)]
-        files = [file for file in self._change.files if file.new and may_steer(file.path, scripts)]
+        tests = {trace.path for trace in self.after if trace.cases}.intersection(scripts)  # as in `node test.js`
+        files = [f for f in self._change.files if f.new and may_steer(f.path, scripts) and f.path not in tests]
         blobs = (blob for file in files for blob in (file.old, file.new) if blob and not blob.is_submodule)
         contents = self._change.repository.blobs(blob.oid for blob in blobs)
         texts = {oid: decoded(content).replace("\r\n", "\n") for oid, content in contents}
@@ -112,7 +119,8 @@ class Survey:
         accounted = {case.full_name for trace in self.before for case in trace.executed}
         retried = self.head.of_cases(lambda _, case: case.full_name in self._failed_earlier)
         empty = {case.full_name for trace in retried if not trace.asserts for case in trace.executed}
-        for earlier in self._when_failing((set(self._failed_earlier) - running | empty) - accounted, empty):
+        owed = self._own_failures if len(self._compared) == len(self._reported) else self._failed_earlier
+        for earlier in self._when_failing(((owed - running) | (owed & empty)) - accounted, empty):
             paths = [*self._changed_sources, *(trace.path for trace in earlier if trace.path)]
             yield from losses(earlier, today(self.head.of_files(paths)))
 

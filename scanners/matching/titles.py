@@ -14,11 +14,20 @@ _Tests = tuple[SourceTest, ...]
 
 def bare_name(case: CaseResult) -> str:
     """A function's name without its parameters."""
-    return re.split(r"[\[({ ]", case.name, maxsplit=1)[0].rpartition(".")[2]
+    return re.split(r"[\[({ ]", case.name, maxsplit=1)[0]
 
 
 def class_names(case: CaseResult) -> list[str]:
     return re.split(r"[.$]", case.classname) if case.classname else []
+
+
+def is_lent(test: SourceTest) -> bool:
+    """Whether a JavaScript function declares it, so that it is reported in whichever file calls that."""
+    return test.scopes[:1] == (ANY,) and is_javascript(test.path)
+
+
+def is_javascript(path: str) -> bool:
+    return extension(path) not in ("py", "java", "go")
 
 
 def _plain(title: str) -> str:
@@ -38,15 +47,15 @@ class _Table:
             self._literal.setdefault(title, []).append(test)
             return
         fragments = title.split(ANY)
-        first_word = fragments[0].partition(" ")[0] if " " in fragments[0] else ""
-        self._templates.setdefault(first_word, []).append((fragments, test))
+        # A value may be empty, and then the spaces around it are gone from the report.
+        self._templates.setdefault(_first_word(fragments[0]), []).append(([each.strip() for each in fragments], test))
 
     def exactly(self, title: str) -> _Tests:
         return tuple(dict.fromkeys(self._literal.get(title, ())))
 
     def fitting(self, title: str) -> _Tests:
         """The templates that spell out the most of the title."""
-        near = self._templates.get(title.partition(" ")[0], []) + self._templates.get("", [])
+        near = [each for word in (_first_word(f"{title} "), "") for each in self._templates.get(word, ())]
         fits = [(sum(map(len, fragments)), test) for fragments, test in near if _fits(fragments, title)]
         best = max((length for length, _ in fits), default=0)
         return tuple(dict.fromkeys(test for length, test in fits if length == best))
@@ -55,9 +64,14 @@ class _Table:
         return self.exactly(title) or self.fitting(title)
 
 
+def _first_word(text: str) -> str:
+    """Empty unless the text shows where that word ends."""
+    word = re.match(r"[^ /]*(?=[ /])", text)
+    return word[0] if word else ""
+
+
 def _fits(fragments: list[str], title: str) -> bool:
     first, *middle, last = fragments
-    title = f"{' ' * (not first)}{title}{' ' * (not last)}"  # a part at either end may be empty, and its space gone
     if not (title.startswith(first) and title.endswith(last)):
         return False
     position = len(first)
@@ -70,13 +84,18 @@ def _fits(fragments: list[str], title: str) -> bool:
 
 
 class Titles:
-    def __init__(self, files: Sequence[SourceFile], *, named_by_report: bool) -> None:
+    def __init__(
+        self, files: Sequence[SourceFile], *, named_by_report: bool, lending: Sequence[SourceFile] = ()
+    ) -> None:
+        """`lending` are imported files, whose functions may declare tests for the caller."""
         self._named_by_report = named_by_report
         self._stems = {stem(file.path) for file in files}
         self._functions, self._methods, self._subtests, self._blocks, self._leaves = (_Table() for _ in range(5))
         for file in files:
             for test in file.tests:
                 self._add(test, (test.name, *file.aliases.get(test, ())))
+        for test in (test for file in lending for test in file.tests if is_lent(test)):
+            self._add(test, (test.name,))
 
     def _add(self, test: SourceTest, names: Sequence[str]) -> None:
         language = extension(test.path)

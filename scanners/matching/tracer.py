@@ -11,7 +11,7 @@ from rules.qa.trace import SourceTest, Trace
 from scanners.matching.homes import homes
 from scanners.matching.source_file import SourceFile, extension
 from scanners.matching.source_tree import SourceTree
-from scanners.matching.titles import Titles, bare_name, class_names
+from scanners.matching.titles import Titles, bare_name, class_names, is_javascript, is_lent
 
 Reports = Sequence[tuple[Suite, Sequence[CaseResult]]]
 _MAX_ANCESTORS = 50
@@ -97,6 +97,8 @@ class Tracer:
         groups = {id(group): group for file in files for group in self._by_home.get(file.path, ())}
         self._pair([each for group in groups.values() for each in group])
         self._pair([each for each in self._reported if each.homes is None])
+        if any(is_lent(test) and test not in self._paired for file in files for test in file.tests):
+            self._pair(self._reported)
         # A method may have run in a subclass, in another file.
         methods = (test for file in files if extension(file.path) in ("py", "java") for test in file.tests)
         if unpaired := {test.name for test in methods if test.scopes and test.marked and test not in self._paired}:
@@ -116,7 +118,10 @@ class Tracer:
         if key not in self._titles:
             anywhere = (path for path in self.tree.test_paths if suite.covers(path))
             files = self.tree.files(anywhere if paths is None else paths)
-            self._titles[key] = Titles(files, named_by_report=paths is not None)
+            lending = [
+                near for file in files if paths and is_javascript(file.path) for near in self.tree.neighbours(file)
+            ]
+            self._titles[key] = Titles(files, named_by_report=paths is not None, lending=lending)
         return self._titles[key]
 
     def _inherited(self, reported: _Reported) -> tuple[SourceTest, ...]:

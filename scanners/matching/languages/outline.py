@@ -55,7 +55,7 @@ class Outline:
     calls: list[tuple[int, str]] = field(default_factory=list)
     """A call that counts as an assertion if what it calls asserts."""
     likely_assertions: list[tuple[int, str]] = field(default_factory=list)
-    """A call that counts as an assertion unless the file shows that what it calls asserts nothing."""
+    """A call that counts as an assertion unless what it calls is found to assert nothing."""
     muted: list[Span] = field(default_factory=list)
     """Code that never runs, or whose failures are thrown away."""
     imports: str = ""

@@ -63,6 +63,8 @@ def _muted(kind: str, statement: "SgNode") -> list[Span]:
 
 def _add_call(found: Outline, call: "SgNode") -> None:
     receiver, _, name = text_of(call, "function").rpartition(".")
+    if receiver == "pytest" and name in (*_EXPECTATIONS, "fail"):  # whatever the file calls its own functions
+        found.assertions.append(span(call)[0])
     is_plugin = receiver == "check" or (name == "check" and receiver.endswith("_regression"))
     arguments = [each.text() for each in arguments_of(call)] if is_asserting_name(name) else []
     found.add_call(span(call)[0], name, arguments, asserts=name in _EXPECTATIONS or is_plugin)

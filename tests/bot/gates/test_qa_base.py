@@ -72,7 +72,8 @@ def test_a_deletion_is_seen_with_no_result_on_the_base(shop):
 
 
 def test_deleting_a_test_that_failed_earlier_is_rejected(shop):
-    verdict = shop.push({FILE: TEST_A}).judge(report(A), report(A, B), earlier=failed(B))
+    first = shop.push({}).judge(report(A, failed=[B]), report(A, B))
+    verdict = shop.push({FILE: TEST_A}).judge(report(A), report(A, B), earlier=(first,))
     assert seen(verdict) == {"failing-test-deleted": "block"}
 
 
@@ -99,8 +100,23 @@ def test_what_became_of_a_new_test_that_failed(shop, third, head, expected):
 
 
 def test_a_failing_test_that_was_amended_away_is_still_missed(shop):
-    verdict = shop.push({}).judge(report(A, B), report(A, B), earlier=failed(C))
+    first = shop.push({FILE: TEST_A + TEST_B + TEST_C}).judge(report(A, B, failed=[C]), report(A, B))
+    shop.tree.git("reset", "--hard", "main")
+    verdict = shop.push({}).judge(report(A, B), report(A, B), earlier=(first,))
     assert seen(verdict) == {"failing-test-deleted": "block"}
+
+
+def test_a_failing_test_that_the_base_has_since_dropped_is_not_missed(shop):
+    first = shop.push({}).judge(report(A, failed=[B]), report(A, failed=[B]))
+    shop.tree.git("switch", "main")
+    shop.push({FILE: TEST_A}).tree.git("switch", "feature")
+    shop.tree.git("merge", "--no-edit", "main")
+    assert seen(shop.judge(report(A), report(A), earlier=(first,))) == {}
+
+
+def test_a_command_that_names_a_file_of_tests_lets_it_change(work_tree):
+    shop = Shop(work_tree, {FILE: TEST_A}, command=f"python {FILE}").push({FILE: TEST_A + TEST_B})
+    assert seen(shop.judge(report(A, B), report(A))) == {}
 
 
 @pytest.mark.parametrize(

@@ -101,10 +101,11 @@ def test_a_rule_with_a_test_in_an_untouched_file_has_not_lost_its_last(work_tree
     assert seen(shop.push({FILE: TESTS.replace("BR-1", "")}).judge(run, run)) == {}
 
 
-def test_emptying_a_helper_loses_the_rules_that_rest_on_it(work_tree):
-    test = "from tests.support import same\ndef test_card():  # BR-1\n    same(refund(5), 5)\n"
-    shop = Shop(work_tree, {RULES: OLD, FILE: test, "tests/support.py": "def same(a, b):\n    assert a == b\n"})
-    verdict = shop.push({"tests/support.py": "def same(a, b):\n    pass\n"}).judge(report(CARD), report(CARD))
+@pytest.mark.parametrize("same", ["same", "assert_same_total"])
+def test_emptying_a_helper_loses_the_rules_that_rest_on_it(work_tree, same):
+    test = f"from tests.support import {same}\ndef test_card():  # BR-1\n    {same}(refund(5), 5)\n"
+    shop = Shop(work_tree, {RULES: OLD, FILE: test, "tests/support.py": f"def {same}(a, b):\n    assert a == b\n"})
+    verdict = shop.push({"tests/support.py": f"def {same}(a, b):\n    pass\n"}).judge(report(CARD), report(CARD))
     assert seen(verdict) == {"rule-lost-test": "block"}
 
 

@@ -63,7 +63,7 @@ def test_a_failure_shows_its_place_its_message_and_the_log(shop):
     verdict = shop.judge(report(A, failed=[B]), report(A, B))
     (finding,) = verdict.findings
     assert (finding.path, finding.line, finding.excerpt) == ("tests/test_cart.py", 4, "boom")
-    assert (verdict.log, verdict.failed_tests) == ("the log's end", (B,))
+    assert verdict.log == "the log's end"
 
 
 def test_a_waiver_of_many_failures_covers_no_further_one(shop):

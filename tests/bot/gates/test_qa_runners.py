@@ -3,7 +3,7 @@
 import pytest
 
 from rules.qa.run import SuiteRun
-from scanners.suite.junit import read_junit
+from scanners.suite.junit import Reports
 from tests.qa_shop import Shop, results, seen
 
 PASSED, SKIPPED, EMPTY, NOT_RUN = ["passed"], ["skipped"], ["no assertion"], ["not run"]
@@ -11,6 +11,12 @@ PASSED, SKIPPED, EMPTY, NOT_RUN = ["passed"], ["skipped"], ["no assertion"], ["n
 
 def rules(expected):
     return {"docs/rules.md": "".join(f"- {rule}: It holds.\n" for rule in expected)}
+
+
+def run_of(cases):
+    reports = Reports()
+    reports.add(f"<testsuite>{cases}</testsuite>".encode())
+    return SuiteRun(0, tuple(reports.cases))
 
 
 def test_pytest_and_unittest(work_tree):
@@ -144,9 +150,12 @@ def test_vitest(work_tree):
         "BR-1": PASSED, "BR-2": ["passed", "skipped"], "BR-3": PASSED, "BR-4": PASSED, "BR-5": SKIPPED, "BR-6": EMPTY,
         "BR-7": EMPTY, "BR-8": PASSED, "BR-9": SKIPPED, "BR-10": PASSED, "BR-11": EMPTY, "BR-12": PASSED,
         "BR-13": SKIPPED, "BR-14": PASSED, "BR-15": PASSED, "BR-16": ["failed"], "BR-17": PASSED,
+        "BR-18": PASSED,
     }  # fmt: skip
     files = {
         "tests/helpers.ts": "export const sameTotal = (a: number, b: number) => { expect(a).toBe(b) }\n",
+        "tests/contract.ts": "export function store() {\n// BR-18\nit('saves', () => { expect(Math.E).to.be.ok }) }",
+        "src/memory.test.ts": "import { store } from '../tests/contract'\ndescribe('in memory', () => { store() })",
         "src/refund.test.ts": """
             import { sameTotal } from "../tests/helpers"
             import { strictEqual } from "node:assert"
@@ -162,7 +171,7 @@ def test_vitest(work_tree):
                 it.skip("waits", () => expect(total(1)).toBe(1))
               })
             })
-            describe.each(["a", "b"])("in %s", (name) => {
+            describe.each(["a", ""])("in %s", (name) => {
               // BR-3
               it.each([{ n: 1 }, { n: 2 }])("adds $n", ({ n }) => { expect(total(n)).toBe(n) })
               // BR-5
@@ -310,6 +319,7 @@ CONTRACT = "package com.shop;\nabstract class StoreContract {\n  @Test void br7(
     "names",
     [
         pytest.param(["br1Plain", "large", "amounts(int)[1]", "amounts(int)[2]", "br6", "br7", "same"], id="Surefire"),
+        pytest.param(["br1Plain", "large", "amounts{int}[1]", "br6", "br7", "same"], id="Surefire 2"),
         pytest.param(
             ["br1Plain()", "A large refund waits (BR-2)", "[1] 1", "[2] 2", "br6()", "br7()", "same()"], id="Gradle"
         ),
@@ -323,13 +333,28 @@ def test_junit_5(work_tree, names):
     xml += f'<testcase classname="com.shop.RefundTest" name="{same}"><skipped/></testcase>'
     folder = "src/test/java/com/shop"
     shop = Shop(work_tree, {}).push({f"{folder}/RefundTest.java": JAVA, f"{folder}/StoreContract.java": CONTRACT})
-    verdict = shop.push(rules(expected)).judge(SuiteRun(0, read_junit(f"<testsuite>{xml}</testsuite>".encode())))
+    verdict = shop.push(rules(expected)).judge(run_of(xml))
     assert results(verdict) == expected
     assert not any("source was not read" in remark for remark in verdict.remarks)
 
 
+def test_jest_whose_report_repeats_the_full_title(work_tree):
+    source = """
+        describe("cart", () => {
+          // BR-1
+          it.each([1, 2])("adds %i", (n) => { expect(total(n)).toBe(n) })
+          it("BR-2 only runs", () => { total(1) })
+        })
+        test("stands alone", () => { expect(total(1)).toBe(1) }) // BR-3
+    """
+    titles = ("cart adds 1", "cart adds 2", "cart BR-2 only runs", " stands alone")
+    expected = {"BR-1": PASSED, "BR-2": EMPTY, "BR-3": PASSED}
+    shop = Shop(work_tree, {}).push({"src/__tests__/cart.js": source} | rules(expected))
+    assert results(shop.judge(run_of("".join(f'<testcase classname="{t}" name="{t}"/>' for t in titles)))) == expected
+
+
 def test_another_language_claims_a_rule_by_name_and_its_assertions_are_said_to_be_unchecked(work_tree):
-    xml = b'<testsuite><testcase classname="refund_spec" file="./refund_spec.rb" name="Refund BR-1"/></testsuite>'
-    verdict = Shop(work_tree, {}).push(rules(["BR-1"])).judge(SuiteRun(0, read_junit(xml)))
+    xml = '<testcase classname="refund_spec" file="./refund_spec.rb" name="Refund BR-1"/>'
+    verdict = Shop(work_tree, {}).push(rules(["BR-1"])).judge(run_of(xml))
     assert (results(verdict), seen(verdict)) == ({"BR-1": PASSED}, {})
     assert any(remark.startswith("Assertions went unchecked in 1 test") for remark in verdict.remarks)
