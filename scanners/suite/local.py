@@ -2,6 +2,7 @@
 
 import os
 import uuid
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
@@ -27,6 +28,8 @@ def run_locally(repository: Repository, commit: str, suite: Suite, *, key: str, 
     kept = kept_path(folder, f"{digest(scope, key, Unconfined().fingerprint, checkout and checkout.fingerprint)}.json")
     if stored := _stored(kept):
         return stored
+
+    mask = _warmed(mask)
 
     def attempt(suite: Suite, checkout: Checkout | None) -> SuiteRun:
         runner = Unconfined(checkout)
@@ -54,6 +57,19 @@ def run_locally(repository: Repository, commit: str, suite: Suite, *, key: str, 
         written.replace(kept)
     prune(folder, cache_mb=_CACHE_MB)
     return run
+
+
+def _warmed(mask: Mask) -> Mask:
+    """The mask's first use loads its rules and scans the change, which can happen while the tests run."""
+    pool = ThreadPoolExecutor(1)
+    ready = pool.submit(mask, "tests")
+    pool.shutdown(wait=False)
+
+    def warm_mask(text: str) -> str:
+        ready.result()
+        return mask(text)
+
+    return warm_mask
 
 
 def _stored(path: Path) -> SuiteRun | None:
