@@ -1,1 +1,1 @@
-"""Measures prgate beside its peers. `make bench` runs every module here that has a `main`."""
+"""Measures prgate beside its peers."""

@@ -1,0 +1,52 @@
+"""The memory of an idle `prgate serve`, all its processes together, over 5,000 runs.
+
+A run is a push of a new blob to one of 40 pull requests, judged by all three gates and posted. After each 1,000 the
+pull requests are closed and others opened. Memory is the resident size that Linux reports, pages shared between the
+processes counted once (PSS).
+"""
+
+import os
+import time
+from pathlib import Path
+
+from benchmarks.measure import table
+from benchmarks.served import served
+from tests.pulls import GOOD_TITLE, open_pull, result
+
+RUNS, PULLS, STAGE = 5000, 40, 1000
+
+
+def megabytes(group):
+    total = 0
+    for process in Path("/proc").glob("[0-9]*"):
+        try:
+            if os.getpgid(int(process.name)) == group:
+                total += int((process / "smaps_rollup").read_text().split("\nPss:")[1].split()[0])
+        except OSError:
+            continue  # it ended meanwhile
+    return f"{total / 1024:.0f} MB"
+
+
+def main() -> None:
+    with served() as server:
+        repositories = [server.github.create_repository(f"acme/shop-{n}") for n in range(8)]
+        time.sleep(15)  # until the secret rules are loaded
+        sizes, began = {0: megabytes(server.processes[0].pid)}, time.monotonic()
+        for done in range(STAGE, RUNS + 1, STAGE):
+            pulls = [open_pull(repositories[n % len(repositories)]) for n in range(PULLS)]
+            for turn in range(STAGE // PULLS):
+                for number, pull in enumerate(pulls):
+                    pull.push({"work.py": f"RUN = ({done}, {turn}, {number})\n"}, GOOD_TITLE)
+                server.settle(600)
+                assert {result(pull) for pull in pulls} == {"success"}
+            for pull in pulls:
+                pull.close()
+            server.settle()
+            sizes[done] = megabytes(server.processes[0].pid)
+        rate = RUNS / (time.monotonic() - began)
+    table("An idle server's memory", ["Runs so far", *(f"{runs:,}" for runs in sizes)], [["Memory", *sizes.values()]])
+    print(f"\n{rate:.1f} runs a second, with the stand-in on the same processors.")
+
+
+if __name__ == "__main__":
+    main()
