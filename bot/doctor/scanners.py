@@ -1,6 +1,5 @@
 """git and each scanner can run."""
 
-import secrets
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -8,6 +7,7 @@ from pathlib import Path
 
 from bot.doctor.diagnosis import Diagnosis, Level
 from bot.settings import Settings
+from rules.verdict import digest
 from scanners.blobs import ScanError
 from scanners.sast.program import bundled, folder_of, run
 from scanners.sast.semgrep_rules import load_rules
@@ -48,7 +48,7 @@ def _version(program: str, cure: str) -> Diagnosis:
 
 
 def _secret_rules() -> Diagnosis:
-    value = secrets.token_hex(20)
+    value = digest("a made-up key")[:40]
     try:
         with tempfile.TemporaryDirectory() as folder:
             masked = SecretScanner(Path(folder)).mask(f'STRIPE_KEY = "sk_live_{value}"')

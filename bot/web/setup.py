@@ -90,7 +90,7 @@ def created(visit: Visit) -> ResponseReturnValue:
     save_credentials(resources.settings, credentials)
     shutil.rmtree(_folder(resources))
     visit.set_cookie(SETUP_COOKIE, "", 0)
-    return visit.page("setup/install.html", app_url=app.html_url, polls=resources.public_url is None)
+    return visit.page("setup/install.html", app_url=app.html_url, polls=not resources.public_url, sign_in_url=None)
 
 
 def installed(visit: Visit) -> ResponseReturnValue:

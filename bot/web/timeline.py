@@ -37,7 +37,7 @@ class Entry:
 
 
 def without_logs(verdict: Verdict) -> Verdict:
-    """The verdict less what the suite printed, which a QA finding quotes and an error may end with."""
+    """The verdict less what the suite printed. Any QA finding may quote that, and so may an error's later lines."""
     if verdict.gate is not Gate.QA:
         return verdict
     findings = tuple(replace(each, excerpt=None) for each in verdict.findings)

@@ -16,11 +16,14 @@ function tellTimes() {
 }
 
 // What the reader opened or closed stays so. The rest follows the server, so that a gate that fails opens by itself.
-const toggled = new Map();
+const toggled = new Map([...document.querySelectorAll(".action[open]")].map(({ id }) => [id, true]));
 document.addEventListener("click", ({ target }) => {
   const details = target.closest("summary")?.parentElement;
   if (details?.id) toggled.set(details.id, !details.open);
 });
+
+// Kept across updates, because a finding's form is absent while its gate runs again.
+const typed = new Map();
 
 function replaceMain(page) {
   const [main, fresh] = [document.querySelector("main"), page.querySelector("main")];
@@ -29,12 +32,8 @@ function replaceMain(page) {
   const scrolled = [...main.querySelectorAll("pre[id]")].map((pre) => [pre.id, pre.scrollLeft, pre.scrollTop]);
   const headline = document.getElementById("headline").innerText;
   for (const [id, open] of toggled) page.getElementById(id)?.toggleAttribute("open", open);
-  for (const input of main.querySelectorAll("input[id]")) {
-    const successor = page.getElementById(input.id);
-    if (!successor) continue;
-    successor.value = input.value;
-    if (input.closest("details").open) successor.closest("details").open = true;
-  }
+  for (const input of main.querySelectorAll("input[id]")) typed.set(input.id, input.value);
+  for (const input of fresh.querySelectorAll("input[id]")) input.value = typed.get(input.id) ?? "";
   document.title = page.title;
   main.replaceWith(fresh);
   for (const [id, left, top] of scrolled) document.getElementById(id)?.scrollTo(left, top);
