@@ -142,9 +142,10 @@ class SecopsGate:
                 for scanner in (*built_in.SCANNERS, *semgrep)
             ]
             second_opinions = [pool.submit(found.scan.readings, scanner, found.blobs) for scanner in gitleaks]
-            found.known()
-            with failures.kept():
-                if [each.result() for each in second_opinions]:
+            found.known()  # the built-in secret rules run in this thread meanwhile
+            for opinion in second_opinions:
+                with failures.kept():
+                    opinion.result()
                     found = self._secrets_of(change, description, gitleaks)
             for each in running:
                 with failures.kept():

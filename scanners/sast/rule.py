@@ -16,7 +16,10 @@ _SQL = re.compile(
     r"|\b(?:drop|alter|create|truncate)\s+(?:table|user|database)\s|\bwhere\s+[\w.]+\s*(?:=|like\b)"
 )
 _HOLE_FOR_A_VALUE = re.compile(rf"""(?i)(?:(?:[=<>]|\blike)\s*["']?%?|[\s(,]'%?|\bvalues\s*\(\s*(?=.\s*,)){HOLE}""")
-_BRANCHES = ("if_statement", "elif_clause", "ternary_expression")
+SQL_WORD = r"(?i)(?:select|insert|update|delete|drop|alter|create|truncate|where)[\s\\]"
+NOT_A_LITERAL = r"""\s*(?:[^\s"')]|(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')\s*[^\s,)])"""
+"""Follows a call's bracket in a rule's text, so that files whose every query is one plain string are not parsed."""
+_BRANCHES = ("if_statement", "elif_clause", "ternary_expression", "expression_case", "switch_case")
 _A_CHOICE = re.compile(r"(?i)secure|skip|verif|ignore|unsafe|self.?signed|trust|cert|unauthorized|strict")
 _SHELL = re.compile(r"""["'`](?:[\w/]*/)?(?:(?:ba|z|da)?sh|cmd(?:\.exe)?)["'`],["'`](?:-l?c|/[cC])["'`]""")
 
@@ -92,7 +95,7 @@ def _spread(argument: SgNode) -> list[SgNode]:
 def unless_the_user_asks(setting: SgNode) -> Weight:
     """For a check that is turned off: under `if options.insecure`, that is a choice which the program offers."""
     branches = (each for each in setting.ancestors() if each.kind() in _BRANCHES)
-    conditions = (branch.field("condition") for branch in branches)
+    conditions = (branch.field("condition") or branch.field("value") for branch in branches)
     return Weight(
         Confidence.POSSIBLE if any(each and _A_CHOICE.search(each.text()) for each in conditions) else Confidence.LIKELY
     )

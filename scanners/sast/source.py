@@ -11,8 +11,8 @@ from rules.secops.suppression import suppresses_code
 from rules.secops.weakness import Confidence, Weakness
 from scanners.blobs import File, Reading
 
-MAX_BYTES = 4 * 2**20
-"""A syntax tree takes up to a hundred times the memory of its text."""
+MAX_BYTES = 3 * 2**20
+"""A syntax tree takes up to two hundred times the memory of its text."""
 MAX_MATCHES = 5000
 TOO_MANY_MATCHES = Gap(f"code rules weigh up to {MAX_MATCHES:,} places in a file")
 _TOO_LARGE = Gap(f"code rules read files of up to {MAX_BYTES // 2**20} MB")

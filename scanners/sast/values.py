@@ -27,6 +27,7 @@ _ASSIGNMENTS = {
 }  # fmt: skip
 _FUNCTION = re.compile(r"function|method_de|func_literal|lambda|constructor_decl|^class_|decorated_definition")
 _STATEMENT = re.compile(r"^(?:expression|export)_statement$|_declaration$")
+_NAMES_SQL = re.compile(r"sql[A-Z_]|_sql\b|Sql\b|[cC]lause|[sS]ubquery")
 _WORD = re.compile(r"[\w$]+")
 _MUTABLE = re.compile(r"(?:export\s+)?(?:let|var)\b|(?:private|protected|public|static)\b(?![^=]*\bfinal\b)")
 _LITERAL = re.compile(r"^(?:integer|float|number|true|false|none|null|nil|regex)$|(?:int|integer|null)_literal$")
@@ -100,6 +101,8 @@ class _Walk:
     def _name(self, node: SgNode, depth: int) -> str:
         """A name in capitals is taken for a constant, unless its value plainly comes from outside."""
         text = self._variable(node, depth) if node.kind() == "identifier" else self._unknown(node)
+        if text == HOLE and _NAMES_SQL.search(node.text()):
+            return f"{_FIXED} {HOLE}"  # a piece of a statement, which no parameter could stand for
         return text.replace(HOLE, _FIXED) if _CONSTANT.fullmatch(node.text()) and not self.from_outside else text
 
     def _piece(self, part: SgNode, depth: int) -> str:

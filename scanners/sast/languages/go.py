@@ -6,7 +6,17 @@ from ast_grep_py import SgNode
 
 from rules.secops import kinds
 from rules.secops.weakness import Confidence
-from scanners.sast.rule import Rule, Weight, always, built_sql, fed_from_outside, run_by_a_shell, unless_the_user_asks
+from scanners.sast.rule import (
+    NOT_A_LITERAL,
+    SQL_WORD,
+    Rule,
+    Weight,
+    always,
+    built_sql,
+    fed_from_outside,
+    run_by_a_shell,
+    unless_the_user_asks,
+)
 
 _CALL = "call_expression"
 _OWN_CHECK = re.compile(r"\bVerify(?:PeerCertificate|Connection)\s*[:=]")
@@ -22,9 +32,9 @@ RULES = (
     Rule(
         kinds.SQL_INJECTION,
         _CALL,
-        r"\.(?:(?:Query(?:Row)?x?|Exec|Prepare|Select|Get)(?:Context)?|Raw)\(",
+        r"\.(?:(?:Query(?:Row)?x?|Exec|Prepare|Select|Get)(?:Context)?|Raw)\(" + NOT_A_LITERAL,
         built_sql,
-        needs=r"(?i)\b(?:select|insert|update|delete|drop|alter|where)\s",
+        needs=SQL_WORD,
     ),
     Rule(kinds.SHELL_INJECTION, _CALL, r"^exec\.Command(?:Context)?\(", run_by_a_shell),
     Rule(

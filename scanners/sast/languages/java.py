@@ -5,6 +5,8 @@ from ast_grep_py import SgNode
 from rules.secops import kinds
 from rules.secops.weakness import Confidence
 from scanners.sast.rule import (
+    NOT_A_LITERAL,
+    SQL_WORD,
     Rule,
     Weight,
     always,
@@ -43,9 +45,10 @@ RULES = (
     Rule(
         kinds.SQL_INJECTION,
         _CALL,
-        r"\.(?:execute(?:Query|Update)?|prepare(?:Statement|Call)|addBatch|create(?:Native|SQL)?Query|query(?:For\w+)?|rawQuery|execSQL|update)\(",
+        r"\.(?:execute(?:Query|Update)?|prepare(?:Statement|Call)|addBatch|create(?:Native|SQL)?Query|query(?:For\w+)?|rawQuery|execSQL|update)\("
+        + NOT_A_LITERAL,
         built_sql,
-        needs=r"(?i)\b(?:select|insert|update|delete|drop|alter|where)\s",
+        needs=SQL_WORD,
     ),
     Rule(kinds.SHELL_INJECTION, _CALL, r"^(?:Runtime\.getRuntime\(\)|runtime|rt)\s*\.exec\(", _executed),
     Rule(kinds.SHELL_INJECTION, _NEW, r"^new\s+ProcessBuilder\(", run_by_a_shell),

@@ -6,7 +6,17 @@ from ast_grep_py import SgNode
 
 from rules.secops import kinds
 from rules.secops.weakness import Confidence
-from scanners.sast.rule import Rule, Weight, always, built_sql, injected, run_by_a_shell, unless_the_user_asks
+from scanners.sast.rule import (
+    NOT_A_LITERAL,
+    SQL_WORD,
+    Rule,
+    Weight,
+    always,
+    built_sql,
+    injected,
+    run_by_a_shell,
+    unless_the_user_asks,
+)
 from scanners.sast.values import arguments
 
 _CALL = "call_expression"
@@ -26,9 +36,10 @@ RULES = (
     Rule(
         kinds.SQL_INJECTION,
         _CALL,
-        r"\.(?:query|execute|exec|raw|run|all|get|prepare|unsafe|\$(?:query|execute)RawUnsafe)(?:<[^()]{0,80}>)?\(",
+        r"\.(?:query|execute|exec|raw|run|all|get|prepare|unsafe|\$(?:query|execute)RawUnsafe)(?:<[^()]{0,80}>)?\("
+        + NOT_A_LITERAL,
         built_sql,
-        needs=r"(?i)\b(?:select|insert|update|delete|drop|alter|where)\s",
+        needs=SQL_WORD,
     ),
     Rule(kinds.SHELL_INJECTION, _CALL, rf"^{_PROCESSES}exec(?:Sync|Async)?\s*\(", injected(), needs="child_process"),
     Rule(

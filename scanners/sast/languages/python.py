@@ -3,7 +3,16 @@
 from ast_grep_py import SgNode
 
 from rules.secops import kinds
-from scanners.sast.rule import Rule, Weight, built_sql, fed_from_outside, injected, run_by_a_shell
+from scanners.sast.rule import (
+    NOT_A_LITERAL,
+    SQL_WORD,
+    Rule,
+    Weight,
+    built_sql,
+    fed_from_outside,
+    injected,
+    run_by_a_shell,
+)
 from scanners.sast.values import arguments
 
 
@@ -16,8 +25,9 @@ RULES = (
     Rule(
         kinds.SQL_INJECTION,
         "call",
-        r"(?:execute(?:many|script)?|\.raw|read_sql(?:_query)?|\.fetch(?:row|val)?)\(",
+        r"(?:execute(?:many|script)?|\.raw|read_sql(?:_query)?|\.fetch(?:row|val)?)\(" + NOT_A_LITERAL,
         built_sql,
+        needs=SQL_WORD,
     ),
     Rule(
         kinds.SHELL_INJECTION,
