@@ -60,7 +60,7 @@ class Passage:
 def passages(markdown: str) -> Iterator[Passage]:
     """What a reader sees, in order, without markup, checkboxes, comments or struck text."""
     depth = 0
-    all_tokens = tokens(markdown)
+    all_tokens = tokens(markdown.replace("\u00a0", " "))  # pasted after a bullet, it would hide the item
     for index, token in enumerate(all_tokens):
         depth += {"list_item_open": 1, "list_item_close": -1}.get(token.type, 0)
         line = token.map[0] + 1 if token.map else 0

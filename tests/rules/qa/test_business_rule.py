@@ -13,7 +13,7 @@ def read(markdown):
         "- BR-4: Refunds wait.", "1. **BR-4**: Refunds wait.", "* **BR-4:** Refunds\r\n  wait.",
         "## BR-4 Refunds wait.",
         "- [x] `BR-4` — Refunds  wait.", "- [BR-4] Refunds wait.", "### BR‑4\n\nRefunds wait.\n## Notes\nOther text.",
-        "\ufeff- BR-4:\u00a0Refunds wait. <!-- soon -->", "- BR-4: Refunds\n  - wait.\n- Other text.",
+        "\ufeff-\u00a0BR-4:\u00a0Refunds wait. <!-- soon -->", "- BR-4: Refunds\n  - wait.\n- Other text.",
         '## <a id="x"></a>2.1 BR-4. Refunds wait.', "> - BR-4 Refunds wait.", "- ✅ BR-4: Refunds wait.",
         "- [BR-4: Refunds](#br-4)\n\n## BR-4: Refunds wait.", "- BR-4 is below\n- BR-4: Refunds wait.",
         "- [BR-4](https://example.invalid/rules#4): Refunds wait.",
