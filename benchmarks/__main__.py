@@ -10,7 +10,7 @@ ALL = [
     "pages",
     "lint",
     "secops",
-    "large_changes",
+    "secops_scale",
     "suite",
     "matrix",
     "secret_accuracy",

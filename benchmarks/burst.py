@@ -1,8 +1,8 @@
 """A burst of 5,000 signed deliveries over 16 connections, beside a Probot app that stores each with fsync.
 
-Each is a `pull_request` event of 24 KB, for one of 100 open pull requests in 10 repositories. prgate's worker runs their
-jobs meanwhile, as it would in service; Probot only stores. The two take turns, and the median of three bursts is shown.
-A delivery counts as lost if it was answered with success and is not in the store afterwards.
+Each is a `pull_request` event of 24 KB, for one of 100 open pull requests in 10 repositories. prgate's worker runs
+their jobs meanwhile, as it would in service; Probot only stores. The two take turns, and the median of three bursts
+is shown. A delivery counts as lost if it was answered with success and is not in the store afterwards.
 """
 
 import json

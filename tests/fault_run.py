@@ -122,14 +122,16 @@ def fault_run(server, pulls, kills, seed, seconds):
         time.sleep(0.5)
     while pending(repositories) and time.monotonic() < deadline:
         time.sleep(0.5)
-    wrong += [f"{author.pull.html_url}: no answer to {author.plot[author.step]}" for author in active]
+    wrong += [f"no answer to step {author.step} of {author.plot}" for author in waiting + active]
     wrong += [f"left pending: {run}" for run in pending(repositories)]
-    for author in (each for each in everyone if each.pull and each not in active):
-        wrong += [f"{author.pull.html_url}: doubled {each}" for each in doubled(author.pull)]
-        rejections = sum(check == "failure" for *_, check in author.plot)
-        if (result(author.pull), len(said(author.pull, "rejection"))) != (author.plot[-1][-1], rejections):
-            wrong.append(f"{author.pull.html_url}: ended {result(author.pull)}, {len(said(author.pull))} comments")
-    return wrong + ["not all pull requests were opened"] * bool(waiting)
+    return wrong + [fault for author in everyone if author not in waiting + active for fault in at_the_end(author)]
+
+
+def at_the_end(author):
+    pull, rejections = author.pull, sum(check == "failure" for *_, check in author.plot)
+    yield from (f"{pull.html_url}: doubled {each}" for each in doubled(pull))
+    if (result(pull), len(said(pull, "rejection"))) != (author.plot[-1][-1], rejections):
+        yield f"{pull.html_url}: ended {result(pull)}, with {len(said(pull))} comments"
 
 
 def main():

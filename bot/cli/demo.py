@@ -47,7 +47,9 @@ def command(port: int, stay: bool | None) -> None:
         if not (sys.stdout.isatty() if stay is None else stay):
             console.print("\nRun `prgate demo --stay` to look at the pages.")
             return
-        console.print(f"\nThe pages are at [bold]{deployment.url}/[/]. Sign in as {MAINTAINER}; there is no password.")
+        console.print(
+            f"\nThe pages are at [bold]{deployment.url}/[/]. Choose to sign in, then to continue as {MAINTAINER}."
+        )
         console.print(f"The story's timeline: {deployment.url}/acme/shop/pull/{pull.number}\nPress Ctrl+C to stop.")
         with suppress(KeyboardInterrupt):
             threading.Event().wait()

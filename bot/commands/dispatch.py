@@ -16,8 +16,12 @@ from bot.jobs.queue import Ticket
 from bot.jobs.repositories import Hosted
 from bot.jobs.reviews import review_of, show
 from bot.store.ledger import Ledger
+from bot.store.tables import PullRow
+from rules.change import Description
 from rules.policy.model import is_among
-from rules.verdict import masked
+from rules.verdict import Mask, masked
+from scanners.git.change import Change
+from scanners.git.repository import GitError
 
 COMMANDS = {each.name: each for each in (HELP, STATUS, RECHECK, RETITLE, WAIVE, UNBLOCK, OK_TO_TEST)}
 
@@ -71,10 +75,19 @@ def carry_out(
     result = command.run(Request(review, by, arguments.strip(), hosted.client, predates_head))
     if isinstance(result, str):
         return result
-    event = masked(result, resources.secops.mask)
+    event = masked(result, _mask(hosted, ledger.pull) if arguments.strip() else resources.secops.mask)
     with resources.database.write() as session:
         ledger = Ledger.locked(session, ledger.pull.id)
         ledger.append(event, cause)
         show(resources, session, place, ledger.pull)
         resources.queue.add(session, Ticket(Judge(place, number)))
     return None
+
+
+def _mask(hosted: Hosted, pull: PullRow) -> Mask:
+    """A reason may quote a password from the change, which only its value gives away."""
+    try:
+        ends = hosted.fetch(f"refs/heads/{pull.base_ref}", f"refs/pull/{pull.number}/head")
+        return hosted.resources.secops.mask_for(Change.between(hosted.mirror.repository, *ends), Description())
+    except GitError:  # a person's decision does not wait for git
+        return hosted.resources.secops.mask

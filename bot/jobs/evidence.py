@@ -70,8 +70,10 @@ class ServerEvidence:
             self.hosted.client, self.change, self.qa, self.workflow, waited_seconds=waited, mask=mask
         )
         if isinstance(answer, Waiting):
-            # A workflow that never comes sends no event.
-            left = max(0, self.qa.wait_minutes * 60 - waited) + 1
-            once = f"deadline:{waiter_of(self.job)}:{self.began}"
-            self.hosted.resources.queue.put(Ticket(self.job), delay=left, once=once)
+            # No event names this commit when a workflow never comes, or when it is the base's run that is awaited.
+            deadline = self.began + self.qa.wait_minutes * 60 + 1
+            awaits_base = self.workflow is not None and self.workflow.conclusion is not None and not answer.needs_person
+            due = min(deadline, (time.time() // 60 + 1) * 60) if awaits_base else deadline
+            once = f"timer:{waiter_of(self.job)}:{due}"
+            self.hosted.resources.queue.put(Ticket(self.job), delay=max(due - time.time(), 1), once=once)
         return answer

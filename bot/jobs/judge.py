@@ -39,7 +39,7 @@ def judge(resources: Resources, job: Judge, ticket: Ticket) -> None:
     with resources.database.read() as session:
         query = select(PullRow).where(PullRow.repository_id == job.place.repository_id, PullRow.number == job.number)
         stored = session.exec(query).first()
-    if stored and job.hinted_at and stored.head == job.head and stored.judged_at > job.hinted_at + _CLOCK_SKEW_SECONDS:
+    if stored and not ticket.attempt and _has_read(stored, job):
         return
     hosted = Hosted.at(resources, job.place)
     read_at = time.time()
@@ -54,6 +54,12 @@ def judge(resources: Resources, job: Judge, ticket: Ticket) -> None:
             sitting.leave()
     if job.head not in (None, live.head.sha) and ticket.attempt < QUIET_ATTEMPTS:
         raise TooEarlyError("the delivery announced another head, which GitHub may be about to show")
+
+
+def _has_read(stored: PullRow, job: Judge) -> bool:
+    """Whether a judge that began after this job's delivery has done its work already."""
+    began_later = job.hinted_at is not None and stored.judged_at > job.hinted_at + _CLOCK_SKEW_SECONDS
+    return began_later and stored.head == job.head
 
 
 def _judge_open(sitting: Sitting, stored: PullRow | None, attempt: int, *, woken: bool) -> None:

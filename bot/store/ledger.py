@@ -1,7 +1,9 @@
 """One pull request and its events. Every write to either goes through here."""
 
 import time
+from collections.abc import Iterable
 from dataclasses import replace
+from itertools import islice
 
 from sqlmodel import Session, col, select
 
@@ -9,7 +11,7 @@ from bot.store.tables import EventRow, PullRow, TallyRow
 from rules import sequence
 from rules.events import Event, ForkAllowed, Judged, Rechecked
 from rules.sequence import Action, Standing
-from rules.verdict import Gate, Outcome, Severity, Verdict
+from rules.verdict import Finding, Gate, Outcome, Severity, Verdict
 
 
 class Ledger:
@@ -95,17 +97,25 @@ class Ledger:
 
 
 def _glance(standing: Standing) -> Standing:
-    gates = {
-        each.gate: replace(each, verdict=each.verdict and Verdict(each.gate, error=each.verdict.error))
-        for each in standing.gates
-    }
+    """Enough for a stepper: each gate's outcome, and which of them hold the open sign-offs."""
+
+    def bare(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+        return tuple(Finding(each.id, each.rule, each.severity, "", "") for each in islice(findings, 99))
+
+    gates = {gate.gate: gate for gate in standing.gates}
+    signoffs: list[Finding] = []
+    for gate in standing.gates:
+        if gate.verdict:
+            kept = bare(gate.verdict.open(Severity.SIGNOFF, standing.waived))
+            gates[gate.gate] = replace(gate, verdict=Verdict(gate.gate, kept, gate.verdict.error))
+            signoffs += kept
     return replace(
         standing,
         gates=tuple(gates.values()),
         current=standing.current and gates[standing.current.gate],
-        open_signoffs=tuple(replace(each, message="", fix="", excerpt=None) for each in standing.open_signoffs[:99]),
+        open_signoffs=tuple(signoffs),
         waived=frozenset(),
-        early_secrets=standing.early_secrets[:1],
+        early_secrets=bare(standing.early_secrets),
     )
 
 
