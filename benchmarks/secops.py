@@ -19,7 +19,7 @@ from itertools import count
 from pathlib import Path
 
 from benchmarks.measure import PRGATE, ms, peer, side_by_side, table
-from bot.gates.secops import SecopsGate
+from bot.gates.secops.gate import SecopsGate
 from rules.change import Description
 from rules.policy.model import Policy
 from scanners.sast.semgrep_rules import load_rules

@@ -18,7 +18,7 @@ from pathlib import Path
 
 from benchmarks.measure import PRGATE, ms, peer, side_by_side, table
 from bot.gates.run import Gates
-from bot.gates.secops import SecopsGate
+from bot.gates.secops.gate import SecopsGate
 from bot.gates.suites import gather, result_key
 from rules.change import Description
 from rules.policy.load import load_policy

@@ -7,7 +7,7 @@ from alembic.util import CommandError
 from sqlalchemy.exc import SQLAlchemyError
 
 from bot.credentials import Credentials, load_credentials, public_url
-from bot.gates.secops import SecopsGate
+from bot.gates.secops.gate import SecopsGate
 from bot.github.app import GitHubApp
 from bot.jobs.queue import JobQueue
 from bot.settings import Settings

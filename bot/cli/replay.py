@@ -12,8 +12,8 @@ from rich.progress import track
 
 from bot.cli.exit_status import CouldNotJudgeError, ExitStatus, WrongUsageError
 from bot.gates.policy import local_policy
-from bot.gates.secops import SecopsGate
-from bot.gates.secops_replay import Replayed, landed, replay
+from bot.gates.secops.gate import SecopsGate
+from bot.gates.secops.replay import Replayed, landed, replay
 from bot.report.result import result_json
 from bot.report.terminal import echo
 from bot.report.text import counted, one_line, place

@@ -6,7 +6,7 @@ from pathlib import Path
 from bot.folders import cache_folder
 from bot.gates.policy import base_policy
 from bot.gates.run import Gates
-from bot.gates.secops import SecopsGate
+from bot.gates.secops.gate import SecopsGate
 from bot.gates.suites import Evidence, gather, local_results
 from rules.change import Description
 from rules.sequence import Standing, standing_of

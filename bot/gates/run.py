@@ -7,7 +7,7 @@ from functools import cached_property
 from bot.gates.format import judge_format
 from bot.gates.policy import policy_edit_findings
 from bot.gates.qa import judge_qa
-from bot.gates.secops import SecopsGate
+from bot.gates.secops.gate import SecopsGate
 from bot.gates.suites import Evidence
 from rules.change import Description, LinkedIssue
 from rules.policy.model import Policy

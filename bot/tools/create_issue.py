@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from bot.gates.policy import local_policy
-from bot.gates.secops import SecopsGate
+from bot.gates.secops.gate import SecopsGate
 from bot.report.text import printable
 from bot.tools.answer import Answer, answering, blocking, refusal
 from bot.tools.checkout import Checkout

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from bot.gates.policy import local_policy
-from bot.gates.secops import SecopsGate
+from bot.gates.secops.gate import SecopsGate
 from bot.github.errors import GitHubError
 from bot.report.text import printable
 from bot.tools.answer import Answer, answering, blocking, obstacle, refusal

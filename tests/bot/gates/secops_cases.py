@@ -3,7 +3,7 @@
 from functools import cache
 
 from bot.folders import cache_folder
-from bot.gates.secops import SecopsGate
+from bot.gates.secops.gate import SecopsGate
 from rules.change import Description
 from rules.policy.load import load_policy
 

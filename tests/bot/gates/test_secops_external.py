@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from bot.folders import cache_folder
-from bot.gates.secops import SecopsGate
+from bot.gates.secops.gate import SecopsGate
 from rules.change import Description
 from rules.policy.model import Policy
 from rules.verdict import Outcome

@@ -4,7 +4,7 @@ import stat
 import pytest
 
 from bot.folders import cache_folder
-from bot.gates.secops import SecopsGate
+from bot.gates.secops.gate import SecopsGate
 from rules.change import Description
 from rules.policy.model import Policy
 from rules.verdict import Outcome

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
-from bot.gates.secops_settings import BaseSettings
+from bot.gates.secops.settings import BaseSettings
 from rules.secops.leaks import Sighting
 from rules.secops.weakness import Weakness
 from rules.verdict import Verdict

@@ -11,11 +11,11 @@ from pathlib import Path
 
 from bot import folders
 from bot.gates.policy import policy_edit_findings
-from bot.gates.secops_code import CodeScan, scan_code
-from bot.gates.secops_scanners import Failures, OptionalScanners
-from bot.gates.secops_secrets import ChangeSecrets, SecretScan
-from bot.gates.secops_settings import BaseSettings, DecisionRecords, base_settings
-from bot.gates.secops_start import started_scanner
+from bot.gates.secops.code import CodeScan, scan_code
+from bot.gates.secops.leaks import ChangeSecrets, SecretScan
+from bot.gates.secops.optional import Failures, OptionalScanners
+from bot.gates.secops.settings import BaseSettings, DecisionRecords, base_settings
+from bot.gates.secops.start import started_scanner
 from bot.report.text import by_urgency, counted
 from rules import globs
 from rules.change import Description

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from bot.gates.format import judge_format
 from bot.gates.policy import policy_edit_findings
-from bot.gates.secops import SecopsGate
+from bot.gates.secops.gate import SecopsGate
 from rules.change import Commit, Description
 from rules.policy.model import Policy
 from rules.sequence import Standing, standing_of

@@ -1,0 +1,1 @@
+"""The SecOps gate. Nothing is imported here, so that `start` loads quickly."""
