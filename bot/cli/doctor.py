@@ -14,7 +14,8 @@ def command() -> None:
     from bot.cli.server_settings import read_settings
     from bot.doctor.checks import examine
     from bot.doctor.diagnosis import Level
-    from bot.report.text import counted, one_line
+    from bot.report.text import one_line
+    from rules.wording import counted
 
     faults = 0
     for name, diagnosis in examine(read_settings()):

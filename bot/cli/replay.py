@@ -16,8 +16,9 @@ from bot.gates.secops.gate import SecopsGate
 from bot.gates.secops.replay import Replayed, landed, replay
 from bot.report.result import result_json
 from bot.report.terminal import echo
-from bot.report.text import counted, one_line, place
+from bot.report.text import one_line, place
 from rules.verdict import Finding, Gate, Outcome, Severity
+from rules.wording import counted
 from scanners.git.repository import GitError, Repository
 from scanners.secrets.scanner import SecretScanError
 

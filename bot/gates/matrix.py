@@ -7,7 +7,7 @@ from functools import cached_property
 from rules.globs import matches
 from rules.qa.advice import Likeness
 from rules.qa.business_rule import BusinessRule
-from rules.qa.findings import counted, finding, named
+from rules.qa.findings import finding, named
 from rules.qa.ids import Ids
 from rules.qa.matrix import Advice, Entry, Rules, changed_rules, entries, judge_matrix, judge_rule_files
 from rules.qa.policy import QaPolicy
@@ -15,6 +15,7 @@ from rules.qa.run import SuiteResults
 from rules.qa.suite_policy import Suite
 from rules.qa.trace import claims
 from rules.verdict import Coverage, Finding, Mask, MatrixRow, Severity
+from rules.wording import counted
 from scanners.git.change import Change
 from scanners.matching.model import Match, Matcher
 from scanners.matching.model.catalogue import Catalogue

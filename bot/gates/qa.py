@@ -6,11 +6,11 @@ from dataclasses import replace
 from bot.gates.suites import Evidence
 from rules.change import LinkedIssue
 from rules.policy.model import Policy
-from rules.qa.findings import counted
 from rules.qa.outcome import BASE_RED, is_readable, judge_run
 from rules.qa.run import SuiteResults
 from rules.qa.suite_policy import ONLY_SUITE
 from rules.verdict import Gate, Mask, Severity, Verdict
+from rules.wording import counted
 from scanners.git.change import Change
 from scanners.matching.model import Matcher, ModelError
 

@@ -8,9 +8,10 @@ from bot.github.models import Annotation, CheckStatus
 from bot.report.markdown import render
 from bot.report.posted import result_text
 from bot.report.review import Review, State, gate_state, overall_state
-from bot.report.text import by_urgency, counted, one_line, printable, shortened
+from bot.report.text import by_urgency, one_line, printable, shortened
 from rules.sequence import GateStanding
 from rules.verdict import Finding, Severity
+from rules.wording import counted
 
 REQUIRED_CHECK = "prgate"
 OBSERVED_CHECK = "prgate (observe)"

@@ -9,8 +9,9 @@ from markupsafe import Markup
 
 from bot.report import inert
 from bot.report.review import State, gate_state, overall_state, steps
-from bot.report.text import counted, place, size
+from bot.report.text import place, size
 from rules.verdict import Coverage, Severity
+from rules.wording import counted
 
 MAX_BYTES = 65_000
 """GitHub takes 65,535. The rest is room for the hidden marker."""

@@ -7,9 +7,10 @@ from collections.abc import Iterator
 import click
 
 from bot.report.result import result_json
-from bot.report.text import by_urgency, counted, one_line, place, printable
+from bot.report.text import by_urgency, one_line, place, printable
 from rules.sequence import Action, GateStanding, Standing
 from rules.verdict import Coverage, Finding, MatrixRow, Outcome, Severity, Verdict
+from rules.wording import counted
 
 LOG_LINES = 20
 _OUTCOMES = {

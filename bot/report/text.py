@@ -31,10 +31,6 @@ def shortened(text: str, limit: int) -> str:
     return f"{data[:half].decode(errors='ignore')} … {data[-half:].decode(errors='ignore')}"
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def place(item: Finding | MatrixRow) -> str:
     return f"{item.path}:{item.line}" if item.path and item.line else item.path or ""
 

@@ -11,9 +11,10 @@ from bot.cli.exit_status import ExitStatus
 from bot.github.errors import GitHubError
 from bot.report.result import finding_json
 from bot.report.terminal import finding_lines
-from bot.report.text import counted, one_line, printable
+from bot.report.text import one_line, printable
 from rules.policy.load import InvalidPolicyError
 from rules.verdict import Finding, Severity, finding_id
+from rules.wording import counted
 from scanners.git.repository import GitError
 from scanners.secrets.error import SecretScanError
 

@@ -12,10 +12,11 @@ from bot.report.checks import OBSERVED_CHECK, REQUIRED_CHECK
 from bot.report.posted import PostedResult, posted_json, read_result
 from bot.report.review import State, overall_state, seen
 from bot.report.terminal import standing_text
-from bot.report.text import counted, printable
+from bot.report.text import printable
 from bot.tools.answer import Answer, answering
 from bot.tools.branch import Branch
 from bot.tools.checkout import Checkout
+from rules.wording import counted
 
 FIRST_PAUSE_SECONDS = 1.0
 LONGEST_PAUSE_SECONDS = 15.0

@@ -10,7 +10,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from bot.report.review import State, gate_state, overall_state, steps
-from bot.report.text import by_urgency, counted, place, printable
+from bot.report.text import by_urgency, place, printable
+from rules.wording import counted
 
 
 def render(template: str, values: Mapping[str, object]) -> str:

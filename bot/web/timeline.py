@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from bot.report.review import State
-from bot.report.text import counted
 from bot.store.tables import EventRow
 from rules.events import Event, ForkAllowed, Judged, Moved, Rechecked, Retitled, SecretsSeen, Unblocked, Waived
 from rules.verdict import Finding, Gate, Outcome, Severity, Verdict
+from rules.wording import counted
 
 _STEPS = {
     "opened": "The pull request was opened at `{}`.",

@@ -26,10 +26,6 @@ def finding(
     )
 
 
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"1 {noun}" if count == 1 else f"{count:,} {plural or noun + 's'}"
-
-
 def listed(lines: Sequence[str]) -> str:
     rest = [f"… and {len(lines) - MAX_LISTED:,} more"] if len(lines) > MAX_LISTED else []
     return "\n".join([*lines[:MAX_LISTED], *rest])

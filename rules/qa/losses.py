@@ -7,11 +7,12 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum
 
-from rules.qa.findings import counted, finding, listed, named
+from rules.qa.findings import finding, listed, named
 from rules.qa.run import CaseResult
 from rules.qa.succession import successors
 from rules.qa.trace import Trace
 from rules.verdict import Finding, Severity
+from rules.wording import counted
 
 _STANDS_FOR_A_FILE = re.compile(
     r"TestMain|initializationError|executionError|classMethod|\[.* failed\]|Test suite failed to run.*"

@@ -6,10 +6,11 @@ from enum import Enum, auto
 
 from rules.qa.advice import claiming_line
 from rules.qa.business_rule import BusinessRule
-from rules.qa.findings import counted, finding, listed, named
+from rules.qa.findings import finding, listed, named
 from rules.qa.policy import QaPolicy
 from rules.qa.trace import Claims, Trace
 from rules.verdict import Coverage, Finding, MatrixRow, Severity, Verdict
+from rules.wording import counted
 
 Rules = Mapping[str, tuple[BusinessRule, ...]]
 """The statements of each id, by key."""

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterator, Mapping
 
-from rules.qa.findings import MAX_LISTED, counted, finding, listed, named
+from rules.qa.findings import MAX_LISTED, finding, listed, named
 from rules.qa.run import CaseResult, SuiteResults, SuiteRun
 from rules.qa.suite_policy import ONLY_SUITE
 from rules.qa.trace import Trace
 from rules.verdict import Finding, Severity
+from rules.wording import counted
 
 BASE_RED = "qa/base-red"
 _BASE_FIX = "Fix the base branch and update this one, or ask a maintainer to waive this. It costs no correction."

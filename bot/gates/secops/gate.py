@@ -16,7 +16,7 @@ from bot.gates.secops.leaks import ChangeSecrets, SecretScan
 from bot.gates.secops.optional import Failures, OptionalScanners
 from bot.gates.secops.settings import BaseSettings, DecisionRecords, base_settings
 from bot.gates.secops.start import started_scanner
-from bot.report.text import by_urgency, counted
+from bot.report.text import by_urgency
 from rules import globs
 from rules.change import Description
 from rules.policy.model import Policy
@@ -26,6 +26,7 @@ from rules.secops.code import code_findings
 from rules.secops.decisions import checklist
 from rules.secops.leaks import Leaks, Sighting
 from rules.verdict import ChecklistItem, Finding, Gate, Mask, Verdict, masked
+from rules.wording import counted
 from scanners.blobs import BlobCache, BlobScanner, ScanError, SettingsError
 from scanners.git import history
 from scanners.git.change import Change
