@@ -12,8 +12,8 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
 
-CLOSING_REFERENCE = (
-    r"(?i)(?<![\w/-])(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)(?::[^\S\n]*|[^\S\n]+)"
+CLOSING_KEYWORD = r"(?i)(?<![\w/-])(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)(?::[^\S\n]*|[^\S\n]+)"
+CLOSING_REFERENCE = CLOSING_KEYWORD + (
     r"(?:(?P<named>[\w.-]+/[\w.-]+)?#|GH-|https?://[^/\s]+/(?P<addressed>[\w.-]+/[\w.-]+)/issues/)"
     r"(?P<number>[1-9][0-9]{0,9})(?!\w)"
 )
@@ -21,6 +21,8 @@ _MARKUP = (
     r"(?s)<!--(?P<comment>-?>|.*?(?:-->|\Z))|<[!?][^>]*+>"
     r"""|<(?P<tag>/?[A-Za-z][\w-]*+)(?P<attributes>(?:"[^"<]*+"|'[^'<]*+'|[^<>])*+)>"""
 )
+# The emoji that Unicode does not class as symbols, with those written as a name, a keycap or a variant.
+_ODD_EMOJI = r":[a-z0-9_+-]+:|.\ufe0f?\u20e3|\W?[\ufe0e\ufe0f]|[ℹ‼⁉↔◻-◾⤴⤵〰〽]"
 _INLINE_TAGS = frozenset(("a", "b", "del", "em", "i", "ins", "mark", "s", "span", "strike", "strong", "sub", "sup"))
 _CODE_TAGS = frozenset(("code", "kbd", "pre", "samp", "tt"))
 _HEADING_LEVELS = {f"h{level}": level for level in range(1, 7)}
@@ -51,6 +53,9 @@ class Section:
     heading: str
     spans: tuple[Span, ...]
 
+    def text(self, *kinds: Kind) -> str:
+        return "".join(span.text for span in self.spans if span.kind in kinds)
+
 
 @cache
 def _parser() -> "MarkdownIt":
@@ -67,7 +72,7 @@ def tokens(text: str) -> "list[Token]":
 def heading_key(text: str) -> str:
     """Equal for headings that differ only in level, case, spacing, a colon, emoji, ё/е or Unicode form."""
     # Symbols go first: NFKC would turn some of them, such as ℹ️, into letters.
-    text = re.sub(r":[a-z0-9_+-]+:|.\ufe0f?\u20e3|\W?[\ufe0e\ufe0f]|ℹ", "", text)
+    text = re.sub(_ODD_EMOJI, "", text)
     text = "".join(each for each in text if unicodedata.category(each) not in ("So", "Sk", "Cf", "Cn"))
     text = unicodedata.normalize("NFKC", text).casefold().replace("ё", "е")
     return " ".join(text.split()).lstrip("# ").rstrip(": ")
@@ -76,10 +81,9 @@ def heading_key(text: str) -> str:
 @lru_cache(maxsize=4)
 def sections(text: str) -> tuple[Section, ...]:
     """What a reader sees, read from the rendered page, since raw HTML can open a heading or hide any Markdown."""
-    parser = _parser()
     parts: list[tuple[int, list[Span], list[Span]]] = [(0, [], [])]
     spans = parts[0][2]
-    for part in _page(parser.renderer.render(tokens(text), parser.options, {})):
+    for part in _page(_rendered(text)):
         if isinstance(part, Span):
             spans.append(part)
         elif part:
@@ -92,6 +96,19 @@ def sections(text: str) -> tuple[Section, ...]:
         Section(level, "".join(span.text for span in heading if span.kind in shown).strip(), tuple(content))
         for level, heading, content in parts
     )
+
+
+def _rendered(text: str) -> str:
+    """Not by markdown-it, which takes seconds over some texts that anyone can post."""
+    import pyromark
+
+    source = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff")).encode(errors="replace").decode()
+    on = pyromark.Options
+    page = pyromark.html(
+        source, options=on.ENABLE_TABLES | on.ENABLE_STRIKETHROUGH | on.ENABLE_TASKLISTS | on.ENABLE_GFM
+    )
+    # A wide table's short rows are padded, so a small text can make a great many empty cells.
+    return re.sub(r"<td[^<>]*+></td>", "", page)
 
 
 def _page(page: str) -> Iterator[Span | int]:

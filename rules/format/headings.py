@@ -1,73 +1,58 @@
 """A body has the required headings, each with something to read under it."""
 
 import re
-import unicodedata
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
-from rules.format.body import Body, text_of
+from rules.format.body import Body
 from rules.format.policy import BodyPolicy
 from rules.format.rule import Problem, Rule, listed, nearest
-from rules.markdown import Kind, Section, heading_key
+from rules.format.visible import is_blank
+from rules.markdown import CLOSING_KEYWORD, Kind, Section, heading_key
 
-_BLANK_GLYPHS = "\u115f\u1160\u2800\u3164\uffa0"
+# What a template leaves to be filled in: `Closes #` with no number, and marks such as `...`.
+_UNFILLED = CLOSING_KEYWORD + r"#(?:\(\w*+ ?\w*+\))?(?!\w)|\[x\]|[][.…_*:?–—-]"
 
 
 def _problems(body: Body, policy: BodyPolicy) -> Iterator[Problem]:
-    required = {heading_key(heading): _written(heading) for heading in policy.headings}
-    if not required:
+    if not policy.headings:
         return
-    sections = body.sections
-    keys = [heading_key(section.heading) for section in sections]
-    for key, heading in required.items():
-        under = [
-            each for start in range(len(keys)) if keys[start] == key for each in _under(start, sections, keys, required)
-        ]
+    for heading, under in body.under(policy.headings).items():
         if not under:
-            others = {
-                other: section.heading for other, section in zip(keys, sections, strict=True) if other not in required
-            }
-            yield _missing(heading, sections, others)
+            yield _missing(_written(heading), body.sections, policy)
         elif not any(map(_has_content, under)):
-            yield _empty(heading, under)
-
-
-def _under(
-    start: int, sections: Sequence[Section], keys: Sequence[str], required: Collection[str]
-) -> Sequence[Section]:
-    """A section with its subsections. Another required heading ends it, whatever its level."""
-    end = start + 1
-    while end < len(sections) and sections[end].level > sections[start].level and keys[end] not in required:
-        end += 1
-    return sections[start:end]
+            yield _empty(_written(heading), under)
 
 
 def _has_content(section: Section) -> bool:
-    text = re.sub(r"(?m)^\[[ xX]\]", "", text_of(section, Kind.TEXT)) + text_of(section, Kind.CODE, Kind.LINK_TEXT)
-    shown = (each for each in text if unicodedata.category(each)[0] in "LNPS" and each not in _BLANK_GLYPHS)
-    return any(shown) or any(span.kind is Kind.MEDIA for span in section.spans)
+    text = re.sub(_UNFILLED, "", section.text(Kind.TEXT)) + section.text(Kind.CODE, Kind.LINK_TEXT)
+    return not is_blank(text) or any(span.kind is Kind.MEDIA for span in section.spans)
 
 
 def _empty(heading: str, under: Sequence[Section]) -> Problem:
-    if any(text_of(section, Kind.COMMENT).strip() for section in under):
+    if any(section.text(Kind.COMMENT).strip() for section in under):
         seen = f"The section `{heading}` shows nothing: its only text is hidden in a comment."
         return Problem(seen, "Write the answer outside the `<!-- -->` marks.")
     return Problem(f"The section `{heading}` is empty.", "Write something under the heading.")
 
 
-def _missing(heading: str, sections: Sequence[Section], others: dict[str, str]) -> Problem:
+def _missing(heading: str, sections: Sequence[Section], policy: BodyPolicy) -> Problem:
     key, seen = heading_key(heading), f"The heading `{heading}` is missing"
     for kind, cause in (
         (Kind.TEXT, "it is plain or bold text, or lacks the space after `##`"),
         (Kind.CODE, "it is inside code, by an indent or a fence"),
         (Kind.COMMENT, "it is hidden in a comment, after a `<!--`"),
     ):
-        if any(heading_key(line) == key for section in sections for line in text_of(section, kind).splitlines()):
+        if key in map(heading_key, {line for section in sections for line in section.text(kind).splitlines()}):
             return Problem(
                 f"{seen}: {cause}. Did you mean `{heading}`?",
                 f"Write `{heading}` after a blank line.",
                 suggestion=heading,
             )
-    longer = (other for other in others if other and (other.startswith(f"{key} ") or key.startswith(f"{other} ")))
+    required = set(map(heading_key, policy.headings))
+    others = {other: each.heading for each in sections if (other := heading_key(each.heading)) not in required}
+    longer = (
+        other for other in others if other and (other.startswith((f"{key} ", f"{key}:")) or key.startswith(f"{other} "))
+    )
     if near := nearest(key, others, 0.65) or next(longer, None):
         seen = f"{seen}, but there is `{others[near]}`. Did you mean `{heading}`?"
         return Problem(seen, f"Rename `{others[near]}` to `{heading}`.", suggestion=heading)

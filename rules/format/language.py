@@ -6,18 +6,20 @@ from collections.abc import Iterator
 from rules.format.body import Body
 from rules.format.header import Header
 from rules.format.policy import BodyPolicy, TitlePolicy
-from rules.format.prose import lacks, stray_line
+from rules.format.prose import lacks, own_words, stray_line
 from rules.format.rule import Problem, Rule
 from rules.format.scripts import name_of
-from rules.markdown import Kind, Section, Span, heading_key
+from rules.markdown import Kind, Section, Span
 
 
 def _header_problems(header: Header, policy: TitlePolicy) -> Iterator[Problem]:
     if policy.language == "any":
         return
     prose = re.sub(r"`[^`]*`", " ", header.description)
+    if not any(map(str.isalpha, prose)):  # backticks around the whole of it do not make it code
+        prose = header.description
     scopes = [scope for scope in header.scopes if scope not in policy.scopes]
-    if lacks(prose, policy.language) or any(stray_line(part, policy.language) for part in (prose, *scopes)):
+    if lacks(prose, policy.language) or stray_line("\n".join([prose, *scopes]), policy.language):
         yield Problem(f"It is not in {name_of(policy.language)}.", _fix(policy.language))
 
 
@@ -29,8 +31,8 @@ def _body_problems(body: Body, policy: BodyPolicy) -> Iterator[Problem]:
     whole = "\n".join(prose for _, prose in parts)
     if not stray_line(whole, policy.language):
         # A template's checklist or a tool's footer may be outweighed by the rest; a required section may not.
-        required = set(map(heading_key, policy.headings))
-        parts = [(heading, prose) for heading, prose in parts if heading_key(heading) in required]
+        required = filter(None, body.under(policy.headings).values())
+        parts = [(under[0].heading, "\n".join(map(_prose, under))) for under in required]
     strays = [(heading, line) for heading, prose in parts if (line := stray_line(prose, policy.language))]
     for heading, line in strays:
         place = f"The text under `{heading}`" if heading else "The body"
@@ -40,7 +42,7 @@ def _body_problems(body: Body, policy: BodyPolicy) -> Iterator[Problem]:
 
 
 def _prose(section: Section) -> str:
-    return "".join(_as_prose(span) for span in section.spans if not span.quoted)
+    return own_words("".join(_as_prose(span) for span in section.spans if not span.quoted))
 
 
 def _as_prose(span: Span) -> str:

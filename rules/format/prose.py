@@ -6,8 +6,12 @@ import unicodedata
 from rules.format.scripts import is_in, scripts_of
 from rules.markdown import CLOSING_REFERENCE
 
-_TRAILER = r"(?i)(?:[a-z]++-)+by:"
-_QUOTATION = r'"[^"]*+"|“[^“”]*+”|«[^«»]*+»|„[^„“”]*+[“”]'
+_TRAILER = r"(?i)(?:[a-z]++-)++by:"
+_LOG_LINE = (
+    r"Traceback \(most recent|File \"|at \S+ ?\(|[\w.]+(?:Error|Exception):|(?:error|fatal|panic|warning):"
+    r"|\[?(?:ERROR|FATAL|FAILED|WARN(?:ING)?|INFO|DEBUG)\b|\[?\d{4}-\d\d-\d\d[ T]\d\d:"
+)
+_QUOTATION = r'"[^"]*+"|“[^“”]*+”|«[^«»]*+»|„[^„“”]*+[“”]|‘[^‘’]*+’' r"|(?<!\w)'[^']*+'(?!\w)"
 # An address, a mention or an emoji's name.
 _ADDRESS = r"(?:https?://|www\.)\S+|(?<!\S)\S*@\w\S*|:[a-z0-9_+-]+:"
 # A word that holds code, a path, a number or an abbreviation.
@@ -19,21 +23,31 @@ _LATIN_PHRASE = r"l++(?:(?:['’-]| ++)l++)*+"
 _SENTENCE = r"[^.!?。]+[.!?。]?"
 
 
+def own_words(prose: str) -> str:
+    """A body's prose, less the lines that credit someone or were pasted from a log."""
+    return "\n".join(line for line in _lines(prose) if not _is_aside(line))
+
+
 def stray_line(prose: str, language: str) -> str | None:
     """A line that shows that `prose` is not in the language: it is in a third script, or its sentences are Latin.
 
     Latin terms may stand in any language; it is phrases that count, against the letters of the language's own.
     """
     scripts = scripts_of(language)
-    own, phrases = 0, []
+    own, phrases, plain = 0, [], []
     for line in _lines(prose):
         words = re.sub(_QUOTATION, ",", _words(line))
-        shape = _shape(re.sub(_TERM, " ", words), scripts)
+        # A sentence in capitals is not a row of abbreviations.
+        words = re.sub(_TERM, " ", words.lower() if words.isupper() and len(words.split()) > 4 else words)
+        shape = _shape(words, scripts)
         if "x" in shape:
             return line
         own += shape.count("o")
         phrases.append((_phrase_letters(shape), line))
-    return max(phrases)[1] if sum(letters for letters, _ in phrases) > own else None
+        plain += re.findall(r"[A-Za-z]{2,}", words)
+    # With nothing of the language around them, words that are not all names are no terms in it.
+    foreign = not own and len(plain) > 1 and any(map(str.islower, plain))
+    return max(phrases)[1] if foreign or sum(letters for letters, _ in phrases) > own else None
 
 
 def lacks(prose: str, language: str) -> bool:
@@ -43,8 +57,11 @@ def lacks(prose: str, language: str) -> bool:
 
 
 def _lines(prose: str) -> list[str]:
-    lines = map(str.strip, unicodedata.normalize("NFC", prose).splitlines())
-    return [line for line in lines if line and not re.match(_TRAILER, line)]
+    return list(filter(None, map(str.strip, unicodedata.normalize("NFC", prose).splitlines())))
+
+
+def _is_aside(line: str) -> bool:
+    return bool(re.match(_TRAILER, line) or (line.isascii() and re.match(_LOG_LINE, line)))
 
 
 def _words(line: str) -> str:
@@ -70,5 +87,8 @@ def _phrase_letters(shape: str) -> int:
     letters = 0
     for sentence in re.findall(_SENTENCE, shape):
         shortest = 5 if "o" in sentence else 2 if sentence[-1] in ".!?" else 3
-        letters += sum(run.count("l") for run in re.findall(_LATIN_PHRASE, sentence) if len(run.split()) >= shortest)
+        phrases = " ".join(run for run in re.findall(_LATIN_PHRASE, sentence) if len(run.split()) >= shortest)
+        # A sentence in the language may name a product, or cite an error, in one short phrase.
+        if len(re.findall("o+", sentence)) < 2 or len(phrases.split()) > 7:
+            letters += phrases.count("l")
     return letters

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from rules.format.header import Header
 from rules.format.policy import TitlePolicy
 from rules.format.rule import Problem, Rule, listed, nearest
+from rules.format.visible import is_blank
 
 
 def _problems(header: Header, policy: TitlePolicy) -> Iterator[Problem]:
     if header.type is None:
         return
-    named = [scope for scope in header.scopes if scope]
+    named = [scope for scope in header.scopes if not is_blank(scope)]
     choice = f"one of {listed(policy.scopes)}" if policy.scopes else "the part of the project that changes"
     if policy.scope_required and not named:
         yield Problem("A scope is required.", f"Write `type(scope): description`, where the scope is {choice}.")

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from rules.format.header import Header
 from rules.format.policy import TitlePolicy
 from rules.format.rule import Problem, Rule, listed
+from rules.format.visible import is_blank
 
 # Control characters but the tab, line separators, and the marks that reorder what a reader sees.
 _UNSEEN = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e]")
@@ -24,12 +25,12 @@ def _problems(header: Header, policy: TitlePolicy) -> Iterator[Problem]:
     written = header.text.removeprefix(header.prefix)
     if not written.startswith(f"{header.opening} ") and written != header.opening:
         yield Problem(_slip(written, header), f"Open with `{header.opening}` and one space.", repair={})
-    if all(_is_invisible(each) for each in header.description):
+    if is_blank(header.description):
         yield Problem("There is no description after the colon.", "Say in a few words what changes.")
 
 
 def _prefix_problem(prefix: str) -> Problem:
-    if all(_is_invisible(each) for each in prefix):
+    if is_blank(prefix):
         return Problem(f"It has {_named(prefix[0])} before the type.", "Remove the leading character.", repair={})
     fix = "Open with the type. If you need the rest, move it into the description."
     return Problem(f"`{prefix.strip()}` stands before the type.", fix, repair={})
@@ -48,10 +49,6 @@ def _slip(written: str, header: Header) -> str:
     if ":" not in written.removesuffix(header.description):
         return "There is no colon after the type."
     return "There is a stray space or bracket before the colon."
-
-
-def _is_invisible(character: str) -> bool:
-    return character.isspace() or unicodedata.category(character) == "Cf"
 
 
 def _named(character: str) -> str:

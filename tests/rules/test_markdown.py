@@ -1,3 +1,5 @@
+import time
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -48,7 +50,7 @@ def test_a_named_repository_does_not_count_where_ours_is_unknown():
 @pytest.mark.parametrize(
     "written",
     ["## ВСЁ  ГОТОВО", "Все готово :", "все\u00a0готово：", "Все\u0308 готово"]
-    + [f"{emoji} Все готово" for emoji in ("✅", "ℹ️", "⚠️", "‼️", "👩🏽‍💻", "🇫🇷", "1️⃣", ":rocket:")],
+    + [f"{emoji} Все готово" for emoji in ("✅", "ℹ️", "⚠️", "‼️", "‼", "◾", "👩🏽‍💻", "🇫🇷", "1️⃣", ":rocket:")],
 )
 def test_a_heading_has_one_key_however_it_is_typed(written):
     assert heading_key(written) == "все готово"
@@ -62,6 +64,26 @@ def test_different_words_keep_different_keys():
 def test_tokens_have_the_same_lines_whatever_the_line_ends_or_bom(end):
     text = "\ufeff# One\n\n## Two\n".replace("\n", end)
     assert [token.map[0] for token in tokens(text) if token.type == "heading_open"] == [0, 2]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "![" * 32_000,
+        "> " * 30 + "a\n" * 32_000,
+        f"[a]: {'b' * 30_000}\n\n" + "[a]" * 10_000,
+        "|a" * 200 + "\n" + "|-" * 200 + "\n" + "a\n" * 32_000,
+    ],
+    ids=["open images", "a lazy quote", "a long reference", "a padded table"],
+)
+def test_the_longest_text_that_github_takes_is_read_quickly(text):
+    start = time.process_time()
+    assert sections(text)
+    assert time.process_time() - start < 1
+
+
+def test_half_of_a_surrogate_pair_hides_nothing():
+    assert linked_issues("\ud83d Closes #7", None) == (7,)
 
 
 @given(st.lists(st.sampled_from(["## A", "\n", "\n\n", "<!--", "-->", "```", "<h2>", "</h2>", "> ", "- ", "x", "<"])))

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import yaml
 
 from bot.tools.init.tree import Tree
-from rules.markdown import heading_key, sections
+from rules.markdown import Kind, heading_key, sections
 
 _OPTIONAL = re.compile(
     r"optional|screenshot|additional|\bif (?:any|applicable|appropriate|relevant|needed)|необязательно|скриншот",
@@ -42,7 +42,7 @@ def _markdown_headings(template: str) -> list[str]:
     return [
         " ".join(each.heading.split()).rstrip(":")
         for each in headed
-        if each.level == level and not _OPTIONAL.search(each.heading + "".join(span.text for span in each.spans))
+        if each.level == level and not _OPTIONAL.search(each.heading + each.text(*Kind))
     ]
 
 

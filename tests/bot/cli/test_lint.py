@@ -111,4 +111,11 @@ def test_linting_a_message_imports_nothing_heavy(work_tree):
     command = [sys.executable, "-I", "-X", "importtime", PRGATE, "lint", "commit", "-"]
     done = subprocess.run(command, cwd=work_tree.path, input="fix: rank", capture_output=True, text=True, check=True)
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert "click" in imported and not imported & {"markdown_it", "rich", "jinja2", "httpx", "kingfisher_sdk"}
+    assert "click" in imported and not imported & {
+        "markdown_it",
+        "pyromark",
+        "rich",
+        "jinja2",
+        "httpx",
+        "kingfisher_sdk",
+    }

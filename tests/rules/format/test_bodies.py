@@ -41,6 +41,7 @@ def test_whatever_renders_as_the_heading_counts(heading):
         '<img src="before.png">',
         "```\nlog\n```",
         "> log",
+        "Closes #4",
         "- [ ] a task",
         "[report](https://example.invalid)",
     ],
@@ -65,6 +66,10 @@ def test_anything_that_a_reader_sees_is_content(content):
         '<p title="a>b"></p>',
         "[](https://example.invalid)",
         "<?hint?>",
+        "- ...",
+        "> [!NOTE]\n>",
+        "<br>\n\nCloses #",
+        "Fixes #(issue)",
     ],
 )
 def test_a_section_with_nothing_to_read_is_empty(content):
@@ -90,6 +95,7 @@ def test_an_untouched_template_is_told_that_its_text_is_hidden():
         ("##Why\ntext", "lacks the space"),
         ("**Why:**\ntext", "bold text"),
         ("## Wyh\ntext", "there is `Wyh`. Did you mean `## Why`?"),
+        ("## Why: old results came first", "Did you mean `## Why`?"),
         ("## Why we need it\ntext", "Did you mean `## Why`?"),
     ],
 )

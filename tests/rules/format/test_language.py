@@ -25,6 +25,10 @@ def rules(title, body, policy):
         ("en", "fix: mend the сache", False),
         ("en", "fix(поиск): rank by date", False),
         ("ru", "fix(search): добавить retry в GitHub API", True),
+        ("en", "fix: `искать по дате`", False),
+        ("en", "fix: `rank()`", True),
+        ("en", "fix: reviewed-by: искать по дате", False),
+        ("ru", "fix(rate-limit): добавить retry", True),
         ("ru", "fix(search): add a retry", False),
         ("greek", "fix: διόρθωση του cache", True),
         ("Japanese", "fix: キャッシュを修正", True),
@@ -55,7 +59,9 @@ def test_what_is_not_prose_may_be_in_any_language(aside):
     assert rules("fix: rank", f"Ranks by date.\n\n{aside}", "format: {body: {language: en}}") == []
 
 
-@pytest.mark.parametrize("prose", ["Ranks by дате.", "按日期排序。", "<div>по дате</div>", "| a |\n|---|\n| дата |"])
+@pytest.mark.parametrize(
+    "prose", ["Ranks by дате.", "按日期排序。", "<div>по дате</div>", "ERROR по дате", "| a |\n|---|\n| дата |"]
+)
 def test_an_english_body_refuses_prose_in_any_other_script(prose):
     assert rules("fix: rank", f"It is quicker.\n\n{prose}", "format: {body: {language: en}}") == [
         "format/body-language"
@@ -73,6 +79,16 @@ def test_an_english_body_refuses_prose_in_any_other_script(prose):
         ('Падало с "the connection was refused by the remote host".', True),
         ("Надо.\n\nCloses #4\nFixes [it](https://github.com/a/b/issues/5)\nResolves #6.", True),
         ("Надо.\n\n## Checklist\n- [x] I have added tests", True),
+        ("Падало с ошибкой connection refused by remote host", True),
+        ("Ошибка 'the connection was refused by the remote host'", True),
+        ("Падало:\nTraceback (most recent call last):\nOSError: the remote host refused the connection", True),
+        ("Redis, Kafka", True),
+        ("See SHOP-12.", True),
+        ("Too slow", False),
+        ("- faster\n- safer\n- less memory", False),
+        ("OLD RESULTS CAME FIRST IN SEARCH", False),
+        ("### Details\nResults drifted.", False),
+        ("Ну вот, old results came first there, and the new ones came last", False),
         ("Old results came first.", False),
         ("Results drifted.", False),
         ("Old results came first in every search, увы.", False),

@@ -133,3 +133,11 @@ def test_a_suggestion_passes_and_no_two_findings_share_an_id(pieces):
     findings = judged("".join(pieces))
     assert all(judged(finding.suggestion) == () for finding in findings if finding.suggestion)
     assert len({finding.id for finding in findings}) == len(findings)
+
+
+@pytest.mark.parametrize("blank", ["\u200b", "\u2800", "\u3164", "\ufe0f"])
+def test_a_scope_or_a_description_that_shows_nothing_is_not_there(blank):
+    findings = pull_findings(
+        Description(f"fix({blank}): {blank}"), load_policy("format: {title: {scope_required: on}}")
+    )
+    assert [finding.rule for finding in findings] == ["format/title-syntax", "format/title-scope"]
