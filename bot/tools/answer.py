@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import wraps
+from http import HTTPStatus
 from typing import Any, ParamSpec
 
 import click
@@ -52,7 +53,10 @@ def answering(tool: Callable[P, Answer]) -> Callable[P, Answer]:
             return failure(f"The policy is invalid.\n{error}", ExitStatus.WRONG_USAGE)
         except UnicodeEncodeError:
             return failure("The text holds bytes that are not UTF-8. Give it as UTF-8.", ExitStatus.WRONG_USAGE)
-        except (GitError, GitHubError, SecretScanError) as error:
+        except GitHubError as error:
+            is_refusal = error.status == HTTPStatus.UNPROCESSABLE_ENTITY
+            return failure(str(error), ExitStatus.CHANGES_REQUESTED if is_refusal else ExitStatus.COULD_NOT_JUDGE)
+        except (GitError, SecretScanError) as error:
             return failure(str(error), ExitStatus.COULD_NOT_JUDGE)
 
     return answer

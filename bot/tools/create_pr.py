@@ -41,7 +41,10 @@ def create_pr(
     with unless_refused(findings):
         branch = Branch(checkout)
         findings += filter(None, [branch.unpushed()])
-        base = (base or "").strip() or branch.client.details().default_branch
+        if base := (base or "").strip():
+            findings += _unknown_base(branch, base)
+        else:
+            base = branch.client.details().default_branch
         findings += _branch_findings(branch, base)
         labels, unknown = known_labels(branch.client, labels)
         findings += unknown
@@ -61,6 +64,12 @@ def _text_findings(written: Description, body: str, issue: int | None, policy: P
     if issue is not None and issue not in linked_issues(body, written.repository):
         seen = f"The body ends inside code or an HTML comment, where `Closes #{issue}` would do nothing."
         yield obstacle("unclosed-body", seen, "Close the fence or the comment.")
+
+
+def _unknown_base(branch: Branch, base: str) -> Iterator[Finding]:
+    if branch.client.branch_head(base) is None:
+        fix = "Give the name that it has on GitHub, with no remote before it, or leave it out for the default branch."
+        yield obstacle("unknown-base", f"{branch.target.full_name} has no branch `{base}`.", fix)
 
 
 def _branch_findings(branch: Branch, base: str) -> Iterator[Finding]:

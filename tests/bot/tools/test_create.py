@@ -97,6 +97,19 @@ def test_the_base_branch_itself_is_refused(clone):
     assert refused(create_pr(clone.path, TITLE, BODY), clone) == ["tool/on-base"]
 
 
+def test_a_base_that_github_lacks_is_named(pushed):
+    assert refused(create_pr(pushed.path, TITLE, BODY, base="origin/main"), pushed) == ["tool/unknown-base"]
+    assert not create_pr(pushed.path, TITLE, BODY, base="main").failed
+
+
+def test_what_github_finds_invalid_is_a_refusal_not_an_outage(clone):
+    clone.git("switch", "-q", "-c", "nothing-new", "origin/main")
+    clone.push()
+    answer = create_pr(clone.path, TITLE, BODY)
+    assert answer.status == 1
+    assert "No commits between main and nothing-new" in answer.text
+
+
 def test_a_forks_pull_request_goes_upstream(clone):
     fork = clone.hosted.fork(next(iter(clone.hosted.collaborators)))
     address = clone.git("remote", "get-url", "origin")
