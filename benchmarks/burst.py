@@ -130,8 +130,8 @@ def main() -> None:
             for name, (port, path, stored) in receivers.items():
                 requests = requests_for(payloads, server.app.webhook_secret, path)
                 figures[name].append(burst(port, requests))
-                lost[name] += len(requests.keys() - stored())
                 server.settle(900)
+                lost[name] += len(requests.keys() - stored())
     medians = {name: list(map(statistics.median, zip(*rounds, strict=True))) for name, rounds in figures.items()}
     rows = [[name, f"{rate:,.0f}", ms(p99), lost[name]] for name, (rate, p99) in medians.items()]
     table("A burst of 5,000 deliveries", ["Receiver", "Deliveries a second", "p99", "Lost"], rows)

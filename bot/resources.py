@@ -10,6 +10,7 @@ from bot.credentials import Credentials, load_credentials, public_url
 from bot.gates.secops.gate import SecopsGate
 from bot.github.app import GitHubApp
 from bot.jobs.queue import JobQueue
+from bot.rush import Rush
 from bot.settings import Settings
 from bot.store.database import Database, database_url
 from bot.store.memos import Memos
@@ -36,6 +37,7 @@ class Resources:
     secops: SecopsGate
     matcher: Matcher | None
     runner: Runner
+    rush: Rush = field(default_factory=Rush)
     stopping: threading.Event = field(default_factory=threading.Event)
     cut_off: threading.Event = field(default_factory=threading.Event)
     """Set when a write to the database fails, until the worker has made up for it."""

@@ -71,7 +71,7 @@ def carry_out(
     if ledger is None or (ledger.pull.state != "open" and command not in (HELP, STATUS)):
         raise RefusedError("This pull request is not open.")
     predates_head = written_at is not None and written_at < ledger.pull.head_since
-    review = review_of(ledger, place.name, resources.settings)
+    review = review_of(ledger, place.name, resources)
     result = command.run(Request(review, by, arguments.strip(), hosted.client, predates_head))
     if isinstance(result, str):
         return result

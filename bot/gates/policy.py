@@ -1,10 +1,11 @@
 """Finds the policy in force."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
-from rules.policy.edits import edit_findings
-from rules.policy.load import InvalidPolicyError, load_policy
+from rules.policy.edits import MISNAMED, edit_findings
+from rules.policy.load import MISNAMED_PATH, InvalidPolicyError, find_policy, load_policy
 from rules.policy.model import POLICY_PATH, Policy
 from rules.verdict import Finding
 from scanners.git.change import Change
@@ -19,14 +20,12 @@ def local_policy(folder: Path, file: Path | None = None) -> Policy:
         root = Path(Repository(folder).line("rev-parse", "--show-toplevel"))
     except GitError:
         root = folder
-    path = root / POLICY_PATH
-    return load_policy(path.read_bytes() if path.is_file() else None)
+    return find_policy(lambda path: (root / path).read_bytes() if (root / path).is_file() else None) or Policy()
 
 
 def policy_at(repository: Repository, commit: str, fallback: Callable[[], Policy] = Policy) -> Policy:
     """`fallback` gives the policy of a repository that has none."""
-    text = repository.read(commit, POLICY_PATH)
-    return fallback() if text is None else load_policy(text)
+    return find_policy(partial(repository.read, commit)) or fallback()
 
 
 def base_policy(change: Change, fallback: Callable[[], Policy] = Policy) -> Policy:
@@ -44,6 +43,7 @@ def base_policy(change: Change, fallback: Callable[[], Policy] = Policy) -> Poli
 
 
 def policy_edit_findings(change: Change) -> tuple[Finding, ...]:
+    misnamed = tuple(MISNAMED for file in change.files if file.new and file.new.path == MISNAMED_PATH)
     if not change.repository.differs(change.merge_base, change.head, POLICY_PATH):
-        return ()
-    return edit_findings(change.repository.read(change.head, POLICY_PATH))
+        return misnamed
+    return misnamed + edit_findings(change.repository.read(change.head, POLICY_PATH))

@@ -8,7 +8,6 @@ from functools import cache
 from sqlmodel import col, select, update
 
 from bot.commands.parse import commands_in
-from bot.gates.policy import policy_at
 from bot.github.errors import InstallationGoneError
 from bot.github.models import Installation, Pull
 from bot.jobs.judge_group import base_of
@@ -20,13 +19,13 @@ from bot.report.review import seen
 from bot.resources import Resources
 from bot.store.ledger import open_pulls
 from bot.store.repositories import remember, retire
-from bot.store.tables import RepositoryRow
-from rules.policy.load import InvalidPolicyError
+from bot.store.tables import PullRow, RepositoryRow
 from rules.sequence import Action
 from rules.verdict import digest
 
 _STALE_SECONDS = 6 * 3600
-"""Every open pull request is read again this often, for what leaves no other trace, such as a new merge base."""
+"""Every open pull request is read again this often, for what leaves no other trace, such as a linked issue's deletion."""
+_ERRED_SECONDS = 3600
 _STUCK_SECONDS = 600
 _OVERLAP_SECONDS = 60
 """GitHub's clock is not ours."""
@@ -54,6 +53,9 @@ def survey(resources: Resources, job: Survey, ticket: Ticket) -> None:
 
 
 def catch_up(resources: Resources, job: CatchUp, ticket: Ticket) -> None:
+    with resources.database.read() as session:
+        if job.base_ref and all(job.base_ref != each.base_ref for each in open_pulls(session, job.place.repository_id)):
+            return
     hosted, began = Hosted.at(resources, job.place), time.time()
     with resources.database.read() as session:
         since = datetime.fromtimestamp(session.get_one(RepositoryRow, job.place.repository_id).caught_up_at, UTC)
@@ -75,29 +77,33 @@ def catch_up(resources: Resources, job: CatchUp, ticket: Ticket) -> None:
 def _pulls(hosted: Hosted, live: dict[int, Pull]) -> Iterator[Judge]:
     with hosted.resources.database.read() as session:
         stored = {pull.number: pull for pull in open_pulls(session, hosted.place.repository_id)}
-    owner_policy = cache(hosted.owner_policy)
 
     @cache
-    def policy_of(base_ref: str) -> str:
-        (tip,) = hosted.fetch(f"refs/heads/{base_ref}")
-        try:
-            return policy_at(hosted.mirror.repository, tip, owner_policy).digest
-        except InvalidPolicyError:
-            return ""
+    def base(ref: str) -> tuple[str, str]:
+        (tip,) = hosted.fetch(f"refs/heads/{ref}")
+        policy = hosted.policy_at(tip)
+        return tip, policy.digest if policy else ""
+
+    @cache
+    def base_fits(ref: str, policy: str, merge_base: str) -> bool:
+        tip, digest_now = base(ref)
+        return policy == digest_now and hosted.mirror.is_ancestor(merge_base, tip)
 
     now = time.time()
     for number in sorted(live.keys() | stored.keys()):
         pull, row = live.get(number), stored.get(number)
         if pull is None or row is None or row.terms.seen != seen(pull):
             yield Judge(hosted.place, number, pull.head.sha if pull else None, now)
-            continue
-        unfinished = row.next_action == Action.RUN and not row.needs_person
-        if (
-            now - row.judged_at > (_STUCK_SECONDS if unfinished else _STALE_SECONDS)
-            or (row.terms.uses_actions and row.next_action != Action.BLOCKED)
-            or row.terms.policy != policy_of(pull.base.ref)
-        ):
+        elif _is_due(row, now) or not base_fits(pull.base.ref, row.terms.policy, row.terms.merge_base):
             yield Judge(hosted.place, number, pull.head.sha, now)
+
+
+def _is_due(row: PullRow, now: float) -> bool:
+    if row.terms.uses_actions and row.next_action != Action.BLOCKED:
+        return True  # a re-run leaves no trace in the list of pull requests
+    if row.next_action != Action.RUN or row.needs_person:
+        return now - row.judged_at > _STALE_SECONDS
+    return now - row.judged_at > (_ERRED_SECONDS if row.glance and row.glance.erred else _STUCK_SECONDS)
 
 
 def _issues(hosted: Hosted, since: datetime) -> Iterator[tuple[Job, str]]:

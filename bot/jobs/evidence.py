@@ -18,6 +18,10 @@ from rules.verdict import Mask, Verdict, Waiting
 from scanners.git.change import Change
 
 _FORK = "This comes from a fork. Its tests run once a maintainer has read it and written `/gate ok-to-test`."
+_OTHER_BASE = (
+    "The workflow may have tested this commit against another base branch. "
+    "Push a commit, or close and reopen the pull request, so that it runs afresh."
+)
 
 
 def waiter_of(job: Judge | JudgeGroup) -> str:
@@ -34,6 +38,7 @@ class ServerEvidence:
     workflow: WorkflowRun | None
     began: float = 0
     may_run: bool = True
+    tested_another_base: bool = False
     recheck: int = 0
     asked: set[str] = field(default_factory=set)
 
@@ -65,6 +70,8 @@ class ServerEvidence:
         return run
 
     def _from_actions(self, mask: Mask) -> Evidence | Waiting | Verdict:
+        if self.tested_another_base:
+            return Waiting(_OTHER_BASE, needs_person=True)
         waited = time.time() - self.began
         answer = gather_from_actions(
             self.hosted.client, self.change, self.qa, self.workflow, waited_seconds=waited, mask=mask

@@ -64,9 +64,11 @@ def _has_read(stored: PullRow, job: Judge) -> bool:
 
 def _judge_open(sitting: Sitting, stored: PullRow | None, attempt: int, *, woken: bool) -> None:
     try:
-        reading = read(sitting.hosted, sitting.live)
+        reading = read(sitting.hosted, sitting.live, stored.terms if stored else None)
         mask = _mask(sitting.hosted.resources, reading)
-    except (GitError, GitHubError, TooEarlyError) as error:
+    except (SQLAlchemyError, InstallationGoneError):
+        raise
+    except Exception as error:
         _unreadable(sitting, stored, error, attempt)
         if isinstance(error, UnrelatedHistoryError):
             return
@@ -81,6 +83,7 @@ def _judge_open(sitting: Sitting, stored: PullRow | None, attempt: int, *, woken
         reading.workflow,
         began=ledger.pull.terms_since,
         may_run=not sitting.live.is_fork or ledger.fork_may_run(terms.inputs.head),
+        tested_another_base=reading.tested_another_base,
         recheck=ledger.last_recheck,
     )
     gates = Gates(
@@ -124,8 +127,13 @@ def answer_of(hosted: Hosted, gate: Gate, ask: Callable[[Gate], Verdict | Waitin
         log.exception("gate failed", gate=gate.value)
         if isinstance(error, GitError):
             hosted.mirror.mend()
-        cause = str(error) if isinstance(error, GitError | GitHubError) else f"{type(error).__name__}; see the log"
-        return Verdict(gate, error=hosted.resources.secops.mask(f"The gate failed on the server: {cause}"), retry=True)
+        return Verdict(gate, error=f"The gate failed on the server: {_cause(hosted.resources, error)}", retry=True)
+
+
+def _cause(resources: Resources, error: Exception) -> str:
+    """Of a fault that nobody foresaw, only the kind is made public."""
+    is_known = isinstance(error, GitError | GitHubError | TooEarlyError)
+    return resources.secops.mask(str(error)) if is_known else f"{type(error).__name__}. The server's log has more."
 
 
 def _mask(resources: Resources, reading: Reading) -> Mask:
@@ -160,6 +168,6 @@ def _unreadable(sitting: Sitting, stored: PullRow | None, error: Exception, atte
         return  # nothing that is shown is out of date
     ledger = sitting.enter(terms, resources.secops.mask(live.title))
     if lasting and _gate_to_run(ledger):
-        cause = resources.secops.mask(f"prgate could not read this pull request: {error}")
+        cause = f"prgate could not read this pull request: {_cause(resources, error)}"
         sitting.record(Verdict(Gate.FORMAT, error=cause), terms.inputs.digests[Gate.FORMAT], "")
     sitting.leave()

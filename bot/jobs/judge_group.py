@@ -3,9 +3,9 @@
 import re
 import time
 from collections.abc import Mapping
+from dataclasses import replace
 
 from bot.gates.actions import find_run
-from bot.gates.policy import policy_at
 from bot.gates.run import Gates
 from bot.jobs.again import TooEarlyError
 from bot.jobs.evidence import ServerEvidence, waiter_of
@@ -19,13 +19,13 @@ from bot.store.ledger import Ledger
 from bot.store.tables import MergeGroupRow
 from rules.change import Description
 from rules.merge_group import group_verdict, member_findings
-from rules.policy.load import InvalidPolicyError
 from rules.policy.model import Policy
 from rules.sequence import Action, Standing
 from rules.verdict import Gate, Verdict, Waiting
 from scanners.git.change import Change
 
 _QUEUE_BRANCH = re.compile(r"refs/heads/gh-readonly-queue/(?P<base>.+)/pr-(?P<number>\d{1,9})-[0-9a-f]+")
+_RETRY_PAUSES, _RETRIES = 15, 20
 
 
 def base_of(queue_ref: str) -> str | None:
@@ -54,10 +54,8 @@ def _judge(hosted: Hosted, job: JudgeGroup, group: MergeGroupRow, queue: Mapping
     """Sets the group's verdict, and returns the suites that it asked for."""
     (base,) = hosted.fetch(f"refs/heads/{job.base_ref}")
     change = Change.between(hosted.mirror.repository, base, job.head)
-    try:
-        policy = policy_at(change.repository, base, hosted.owner_policy)
-    except InvalidPolicyError:
-        policy = Policy()  # as for the pull request that repairs it, which is the only kind that can be green
+    # Under an invalid policy only its repair can be green, and that was judged by the defaults.
+    policy = hosted.policy_at(base) or Policy()
     group.observe = policy.mode == "observe"
     members = _members(hosted, change, queue)
     if not members:
@@ -75,6 +73,13 @@ def _judge(hosted: Hosted, job: JudgeGroup, group: MergeGroupRow, queue: Mapping
     evidence = ServerEvidence(hosted, change, policy.qa, job, workflow, began=group.created_at)
     answer = answer_of(hosted, Gate.QA, Gates(change, Description(), policy, hosted.resources.secops, evidence).judge)
     group.verdict = None if isinstance(answer, Waiting) else group_verdict(answer, members)
+    pause = _RETRY_PAUSES * hosted.resources.settings.retry_seconds
+    if group.verdict and group.verdict.retry and time.time() - group.created_at < _RETRIES * pause:
+        # A failure throws the pull request out of the queue, so a fault that may pass is given some time.
+        group.verdict, due = None, (time.time() // pause + 2) * pause
+        again = Ticket(replace(job, woken=False))
+        hosted.resources.queue.put(again, delay=due - time.time(), once=f"timer:{waiter_of(job)}:{due}")
+        return set()
     return evidence.asked
 
 

@@ -10,8 +10,7 @@ from bot.report.comments import issue_comment
 from bot.resources import Resources
 from bot.store.ledger import open_pulls
 from rules.format.gate import issue_findings, rules_in_force
-from rules.policy.load import InvalidPolicyError, load_policy
-from rules.policy.model import POLICY_PATH
+from rules.policy.load import InvalidPolicyError, find_policy
 from rules.verdict import Severity, masked
 
 
@@ -21,9 +20,8 @@ def judge_issue(resources: Resources, job: JudgeIssue, ticket: Ticket) -> None:
     if linked and not ticket.attempt:
         resources.queue.put(*(Ticket(Judge(job.place, pull.number), delivery=ticket.delivery) for pull in linked))
     hosted = Hosted.at(resources, job.place)
-    text = hosted.client.file(POLICY_PATH)
     try:
-        policy = hosted.owner_policy() if text is None else load_policy(text)
+        policy = find_policy(hosted.client.file) or hosted.owner_policy()
         if not (policy.format.enabled and policy.format.issues.check and policy.mode == "enforce"):
             return
         issue = hosted.client.issue(job.number)

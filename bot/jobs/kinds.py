@@ -121,6 +121,8 @@ class Notify:
 @dataclass(frozen=True)
 class CatchUp:
     place: Place
+    base_ref: str | None = None
+    """Only if an open pull request goes into this branch."""
     kind: Literal["catch_up"] = "catch_up"
 
 
@@ -132,7 +134,7 @@ class Survey:
     kind: Literal["survey"] = "survey"
 
 
-Job = (
+Single = (
     Judge
     | JudgeCommit
     | JudgeGroup
@@ -145,7 +147,22 @@ Job = (
     | CatchUp
     | Survey
 )
+
+
+@dataclass(frozen=True)
+class Spread:
+    """Deliveries that came together, stored as one job since that is several times quicker. It enqueues each."""
+
+    deliveries: dict[str, Annotated[Single, Field(discriminator="kind")]]
+    kind: Literal["spread"] = "spread"
+
+
+Job = Single | Spread
 JOB: TypeAdapter[Job] = TypeAdapter(Annotated[Job, Field(discriminator="kind")])
+
+
+def place_in(job: Job) -> Place | None:
+    return None if isinstance(job, Survey | Spread) else job.place
 
 
 def route(job: Job) -> tuple[Queue, str]:
@@ -155,6 +172,8 @@ def route(job: Job) -> tuple[Queue, str]:
             return Queue.JUDGE, str(job.number)
         case JudgeCommit() | JudgeGroup():
             return Queue.JUDGE, job.head
+        case Spread():
+            return Queue.JUDGE, min(job.deliveries)
         case RunSuite():
             return Queue.SUITE, job.key
         case PublishChecks():
@@ -163,7 +182,5 @@ def route(job: Job) -> tuple[Queue, str]:
             return Queue.PUBLISH, str(job.number)
         case Notify():
             return Queue.UPKEEP, str(job.number)
-        case CatchUp():
-            return Queue.UPKEEP, "repository"
-        case Survey():
-            return Queue.UPKEEP, "survey"
+        case CatchUp() | Survey():
+            return Queue.UPKEEP, job.kind

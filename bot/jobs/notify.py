@@ -27,7 +27,7 @@ def notify(resources: Resources, job: Notify, _: Ticket) -> None:
         ledger = Ledger.find(session, job.place.repository_id, job.number)
     if not (ledger and settings.notify_url and settings.notify_secret) or ledger.pull.state != "open":
         return
-    review = review_of(ledger, Hosted.at(resources, job.place).place.name, settings)
+    review = review_of(ledger, Hosted.at(resources, job.place).place.name, resources)
     if review.observe or review.standing.next_action is Action.RUN:
         return
     fields = ("repository", "number", "head", "branch", "author", "draft", "page_url")

@@ -23,9 +23,11 @@ from bot.jobs.publish_comments import publish_comments
 from bot.jobs.queue import Ticket
 from bot.jobs.repositories import NotServedError
 from bot.jobs.run_suite import run_suite
+from bot.jobs.spread import spread
 from bot.logs import log
 from bot.metrics import JOB_SECONDS, JOBS
 from bot.resources import NotSetUpError, Resources
+from rules.verdict import digest
 from scanners.git.mirror import FetchError
 
 _WORK: dict[type, Callable[[Resources, Any, Ticket], None]] = {
@@ -40,6 +42,7 @@ _WORK: dict[type, Callable[[Resources, Any, Ticket], None]] = {
     kinds.Notify: notify,
     kinds.CatchUp: catch_up,
     kinds.Survey: survey,
+    kinds.Spread: spread,
 }
 OUTAGE_ATTEMPTS = 350
 """About a day. After any job's last attempt, catching up still finds what is unfinished."""
@@ -47,11 +50,12 @@ FAULT_ATTEMPTS = 8
 
 
 def perform(resources: Resources, ticket: Ticket) -> None:
+    resources.rush.wait_out()
     job, began = ticket.job, time.monotonic()
     context = {
         "job": job.kind,
         "delivery": ticket.delivery,
-        "repository": None if isinstance(job, kinds.Survey) else job.place.name,
+        "repository": place.name if (place := kinds.place_in(job)) else None,
         "pull": getattr(job, "number", None),
         "head": getattr(job, "head", None),
         "attempt": ticket.attempt or None,
@@ -72,21 +76,29 @@ def _after(resources: Resources, ticket: Ticket, error: Exception) -> str:
     job = ticket.job
     is_expected = isinstance(error, GitHubError | NotServedError | NotSetUpError) or _is_outage(error)
     log.warning("job failed", error=str(error), exc_info=not is_expected)
-    if isinstance(error, InstallationGoneError | NotFoundError) and not isinstance(job, kinds.Survey):
+    if isinstance(error, InstallationGoneError | NotFoundError) and (place := kinds.place_in(job)):
         # The repository may have moved, or be out of reach. One survey a minute is enough to learn which.
-        installation = job.place.installation_id
+        installation = place.installation_id
         _put(resources, Ticket(kinds.Survey(installation)), once=f"survey:{installation}:{time.time() // 60}")
     if isinstance(error, InstallationGoneError | NotServedError | NotSetUpError):
         return "dropped"
     if isinstance(error, RateLimitedError):
-        _put(resources, ticket, delay=max(error.retry_after, 1))
+        _postpone(resources, ticket, error.retry_after, within=2)
         return "postponed"
     is_periodic = isinstance(job, kinds.CatchUp | kinds.Survey)
     if ticket.attempt + 1 >= (OUTAGE_ATTEMPTS if _is_outage(error) and not is_periodic else FAULT_ATTEMPTS):
         return "abandoned"
-    delay = pause(ticket.attempt, resources.settings.retry_seconds)
-    _put(resources, replace(ticket, attempt=ticket.attempt + 1), delay=delay)
+    half = pause(ticket.attempt, resources.settings.retry_seconds) / 2
+    _postpone(resources, replace(ticket, attempt=ticket.attempt + 1), half, within=half)
     return "postponed"
+
+
+def _postpone(resources: Resources, ticket: Ticket, at_least: float, *, within: float) -> None:
+    """Like jobs are put off to the same moment, where they become one. Else an outage would multiply them."""
+    job = replace(ticket.job, hinted_at=None) if isinstance(ticket.job, kinds.Judge) else ticket.job
+    now = time.time()
+    due = ((now + at_least) // within + 1) * within
+    _put(resources, replace(ticket, job=job), delay=due - now, once=f"retry:{digest(repr(job))[:32]}:{due}")
 
 
 def _is_outage(error: Exception) -> bool:

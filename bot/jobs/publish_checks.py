@@ -28,7 +28,7 @@ def publish_checks(resources: Resources, job: PublishChecks, _: Ticket) -> None:
         query = select(PullRow).where(PullRow.repository_id == repository_id, PullRow.head == job.head)
         ledgers = [Ledger(session, pull) for pull in session.exec(query).all()]
         group = session.get(MergeGroupRow, (repository_id, job.head))
-    reviews = [review_of(each, hosted.place.name, resources.settings) for each in ledgers if each.pull.state == "open"]
+    reviews = [review_of(each, hosted.place.name, resources) for each in ledgers if each.pull.state == "open"]
     shown = worst(reviews) if reviews else None
     reports = check_runs(shown) if shown else ()
     # A pull request can have a group's commit as its head. Then both must pass.

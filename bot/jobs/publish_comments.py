@@ -23,7 +23,7 @@ def publish_comments(resources: Resources, job: PublishComments, _: Ticket) -> N
     if ledger is None or ledger.pull.comments_revision == ledger.pull.revision:
         return
     pull, hosted = ledger.pull, Hosted.at(resources, job.place)
-    thread, review = Thread(hosted, job.number), review_of(ledger, hosted.place.name, resources.settings)
+    thread, review = Thread(hosted, job.number), review_of(ledger, hosted.place.name, resources)
     if pull.state == "open" and not review.observe:
         _comment(thread, review, ledger)
         _label(thread, review, pull)

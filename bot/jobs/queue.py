@@ -1,5 +1,6 @@
 """The durable queue. Only this module knows DBOS."""
 
+import threading
 import time
 import zlib
 from collections.abc import Callable, Collection, Mapping
@@ -11,7 +12,7 @@ import sqlalchemy as sa
 from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, EnqueueOptions
 from sqlmodel import Session
 
-from bot.jobs.kinds import JOB, Job, Queue, Survey, route
+from bot.jobs.kinds import JOB, Job, Queue, place_in, route
 from bot.store.database import Database, create_engine
 
 _NAME = "prgate"
@@ -51,12 +52,9 @@ class JobQueue:
     def add(self, session: Session, ticket: Ticket, *, delay: float = 0, once: str | None = None) -> None:
         """Enqueues with the session's transaction. Of the jobs given the same `once`, only the first is kept."""
         job = ticket.job
-        queue, subject = route(job)
-        # A repository gets a fixed number of lanes, among which the queue draws evenly, so it cannot crowd out others.
-        owner = 0 if isinstance(job, Survey) else job.place.repository_id
-        lane = (int(subject) if subject.isdecimal() else zlib.crc32(subject.encode())) % self._lanes
+        queue, lane = self._lane(job)
         options = EnqueueOptions(
-            workflow_name="job", queue_name=queue.value, queue_partition_key=f"{owner}/{lane}", app_version=_VERSION
+            workflow_name="job", queue_name=queue.value, queue_partition_key=lane, app_version=_VERSION
         )
         if once:
             options["workflow_id"] = once
@@ -72,6 +70,12 @@ class JobQueue:
             for ticket in tickets:
                 self.add(session, ticket, delay=delay, once=once)
 
+    def _lane(self, job: Job) -> tuple[Queue, str]:
+        """A repository gets a fixed number of lanes, among which the queue draws evenly, so it crowds out no other."""
+        (queue, subject), place = route(job), place_in(job)
+        lane = (int(subject) if subject.isdecimal() else zlib.crc32(subject.encode())) % self._lanes
+        return queue, f"{place.repository_id if place else 0}/{lane}"
+
     def _wake(self, queue: Queue) -> None:
         if self._working:
             DBOS.wake_queue(queue.value)
@@ -79,9 +83,14 @@ class JobQueue:
     def work(self, worker: str, threads: Mapping[Queue, int], perform: Callable[[Ticket], None]) -> None:
         """Starts to run jobs in this process. `perform` must not raise, since DBOS would store the exception."""
 
+        # A job that is taken over while it still runs here must not run beside itself.
+        in_hand: dict[tuple[Queue, str], threading.Lock] = {}
+
         @DBOS.step(name="perform")
         def step(job: str, attempt: int, delivery: str | None) -> None:
-            perform(Ticket(JOB.validate_json(job), attempt, delivery))
+            ticket = Ticket(JOB.validate_json(job), attempt, delivery)
+            with in_hand.setdefault(self._lane(ticket.job), threading.Lock()):
+                perform(ticket)
 
         @DBOS.workflow(name="job", max_recovery_attempts=25)
         def workflow(*arguments: Any) -> None:

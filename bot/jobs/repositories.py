@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from bot.gates.policy import policy_at
 from bot.github.errors import NotFoundError
 from bot.github.models import Installation, RepositoryDetails
 from bot.github.repository import RepositoryClient
@@ -11,8 +12,8 @@ from bot.jobs.kinds import Place
 from bot.resources import Resources
 from bot.store.repositories import remember
 from bot.store.tables import RepositoryRow
-from rules.policy.load import load_policy
-from rules.policy.model import POLICY_PATH, Policy, is_among
+from rules.policy.load import InvalidPolicyError, find_policy
+from rules.policy.model import Policy, is_among
 from scanners.git.mirror import FetchError, Mirror, Remote
 
 
@@ -97,5 +98,12 @@ class Hosted:
     def owner_policy(self) -> Policy:
         """The policy in the owner's `.github` repository, or the defaults."""
         name = f"{self.place.name.partition('/')[0]}/.github"
-        text = self.resources.github.repository(self.place.installation_id, name).file(POLICY_PATH)
-        return load_policy(text, f"{name}: {POLICY_PATH}")
+        client = self.resources.github.repository(self.place.installation_id, name)
+        return find_policy(client.file, f"{name}: ") or Policy()
+
+    def policy_at(self, commit: str) -> Policy | None:
+        """None where it is invalid."""
+        try:
+            return policy_at(self.mirror.repository, commit, self.owner_policy)
+        except InvalidPolicyError:
+            return None

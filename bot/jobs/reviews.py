@@ -2,21 +2,19 @@
 
 from sqlmodel import Session, select
 
-from bot.credentials import load_credentials, public_url
 from bot.jobs.kinds import JudgeGroup, Notify, Place, PublishChecks, PublishComments
 from bot.jobs.queue import Ticket
 from bot.report.review import Review
 from bot.resources import Resources
-from bot.settings import Settings
 from bot.store.ledger import Ledger
 from bot.store.tables import MergeGroupRow, PullRow
 from rules.sequence import Action
 
 
-def review_of(ledger: Ledger, repository: str, settings: Settings) -> Review:
+def review_of(ledger: Ledger, repository: str, resources: Resources) -> Review:
     pull = ledger.pull
     agent = pull.terms.agent
-    site = public_url(settings, load_credentials(settings))
+    site = resources.public_url
     return Review(
         repository=repository,
         number=pull.number,

@@ -2,7 +2,6 @@
 
 from sqlalchemy.exc import SQLAlchemyError
 
-from bot.gates.policy import base_policy
 from bot.jobs.kinds import JOB, RunSuite
 from bot.jobs.queue import Ticket
 from bot.jobs.repositories import Hosted
@@ -10,7 +9,6 @@ from bot.resources import Resources
 from bot.store import suites
 from bot.store.tables import SuiteRow
 from rules.change import Description
-from rules.policy.load import InvalidPolicyError
 from rules.policy.model import Policy
 from rules.qa.run import SuiteRun
 from rules.qa.suite_policy import Suite
@@ -62,15 +60,7 @@ def _run(hosted: Hosted, asked: SuiteRow) -> SuiteRun | None:
         resources.runner,
         folder=resources.settings.data_dir / "suites",
         scope=str(hosted.place.repository_id),
-        mask=resources.secops.mask_for(change, Description(), _policy(change)),
+        mask=resources.secops.mask_for(change, Description(), Policy()),  # the defaults use every scanner
         still_needed=still_needed,
         fresh=asked.fresh,
     )
-
-
-def _policy(change: Change) -> Policy:
-    """It says which scanners' finds are masked. The defaults use all that are installed."""
-    try:
-        return base_policy(change)
-    except InvalidPolicyError:
-        return Policy()

@@ -1,5 +1,6 @@
 """A process's share of the work: its job threads, its heartbeat, and the chores that come round."""
 
+import math
 import threading
 import time
 import uuid
@@ -31,6 +32,7 @@ class Worker:
         self._survey_seconds = resources.settings.poll_seconds if poll else resources.settings.catch_up_seconds
         self._drained = threading.Event()
         self._has_surveyed = False
+        self._back_at = -math.inf
 
     def start(self) -> None:
         resources, settings = self._resources, self._resources.settings
@@ -83,11 +85,14 @@ class Worker:
             raise
         if resources.stopping.is_set():
             return
-        lost = resources.queue.busy_workers() - workers.alive(resources.database, resources.settings.takeover_seconds)
+        patience, lost = resources.settings.takeover_seconds, set()
         if resources.cut_off.is_set():
             # Meanwhile deliveries were refused, and a job of our own may have ended without being marked so.
-            lost.add(self._id)
+            lost = {self._id}
             resources.queue.put(Ticket(Survey()))
+            self._back_at = time.monotonic()
+        elif time.monotonic() - self._back_at > patience:  # the others could write no heartbeat either
+            lost = resources.queue.busy_workers() - workers.alive(resources.database, patience)
         if lost:
             log.warning("jobs taken over", workers=sorted(lost), jobs=resources.queue.take_over(lost))
         resources.cut_off.clear()

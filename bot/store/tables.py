@@ -27,6 +27,18 @@ class RepositoryRow(SQLModel, table=True):
 
 
 @dataclass(frozen=True)
+class WorkflowMark:
+    """Which runs of a workflow count. GitHub starts none when the base changes, and a re-run keeps the old base."""
+
+    base_ref: str = ""
+    void: int = 0
+    """Runs up to this one may have tested a merge into another base."""
+
+    def moved(self, base_ref: str, latest_run: int) -> "WorkflowMark":
+        return WorkflowMark(base_ref, self.void if self.base_ref in ("", base_ref) else max(self.void, latest_run))
+
+
+@dataclass(frozen=True)
 class Terms:
     """What a pull request was last judged under."""
 
@@ -34,10 +46,12 @@ class Terms:
     seen: str
     """A digest of the pull request as GitHub lists it, to notice a delivery that never came."""
     policy: str = ""
+    merge_base: str = ""
     issues: tuple[int, ...] = ()
     agent: Agent | None = None
     observe: bool = False
     uses_actions: bool = False
+    workflow: WorkflowMark = WorkflowMark()
 
 
 class PullRow(SQLModel, table=True):

@@ -66,6 +66,8 @@ class PushedCommit(BaseModel):
 
 
 class PushPayload(RepositoryPayload):
+    ref: Name
+    forced: bool = False
     commits: tuple[PushedCommit, ...] = ()
 
 

@@ -9,29 +9,30 @@ from pydantic import ValidationError
 from sqlalchemy.exc import SQLAlchemyError
 from werkzeug.exceptions import RequestEntityTooLarge
 
-from bot.jobs.queue import Ticket
 from bot.logs import log
 from bot.metrics import DELIVERIES
 from bot.resources import Resources
 from bot.signature import signature
 from bot.webhooks.events import job_for
+from bot.webhooks.intake import Intake
 
 MAX_BYTES = 25 * 2**20
 
 
 def receiver(resources: Resources) -> Blueprint:
     blueprint = Blueprint("webhook", __name__)
+    intake = Intake(resources)
 
     @blueprint.post("/webhook")
     def webhook() -> Response:
-        status, reason = _receive(resources)
+        status, reason = _receive(resources, intake)
         DELIVERIES.labels(status.value).inc()
         return Response(f"{reason}\n", status, mimetype="text/plain")
 
     return blueprint
 
 
-def _receive(resources: Resources) -> tuple[HTTPStatus, str]:
+def _receive(resources: Resources, intake: Intake) -> tuple[HTTPStatus, str]:
     secret = resources.credentials.webhook_secret if resources.credentials else None
     if not secret:
         return HTTPStatus.UNAUTHORIZED, "This server has no webhook secret, so it accepts nothing."
@@ -46,7 +47,7 @@ def _receive(resources: Resources) -> tuple[HTTPStatus, str]:
         return HTTPStatus.BAD_REQUEST, "X-GitHub-Event and X-GitHub-Delivery are required."
     if request.mimetype == "application/x-www-form-urlencoded" and body.startswith(b"payload="):
         body = parse_qs(body.decode(errors="replace")).get("payload", [""])[0].encode()
-    return _store(resources, event, delivery, body)
+    return _store(resources, intake, event, delivery, body)
 
 
 def _body() -> bytes | None:
@@ -59,7 +60,7 @@ def _body() -> bytes | None:
     return body if len(body) <= MAX_BYTES else None
 
 
-def _store(resources: Resources, event: str, delivery: str, body: bytes) -> tuple[HTTPStatus, str]:
+def _store(resources: Resources, intake: Intake, event: str, delivery: str, body: bytes) -> tuple[HTTPStatus, str]:
     try:
         job = job_for(event, body, delivery)
     except ValidationError as error:
@@ -68,7 +69,7 @@ def _store(resources: Resources, event: str, delivery: str, body: bytes) -> tupl
     if job is None:
         return HTTPStatus.ACCEPTED, "Nothing to do."
     try:
-        resources.queue.put(Ticket(job, delivery=delivery), once=f"delivery:{delivery}")
+        intake.commit(delivery, job)
     except SQLAlchemyError as error:
         log.error("delivery not stored", delivery=delivery, error=str(error))
         resources.cut_off.set()

@@ -1,8 +1,17 @@
 """What a change that edits the policy is told."""
 
-from rules.policy.load import InvalidPolicyError, load_policy
+from rules.policy.load import MISNAMED_PATH, RENAME, InvalidPolicyError, load_policy
 from rules.policy.model import POLICY_PATH
 from rules.verdict import Finding, Severity, finding_id
+
+MISNAMED = Finding(
+    finding_id("policy/misnamed", MISNAMED_PATH),
+    "policy/misnamed",
+    Severity.BLOCK,
+    "This policy's name ends in `.yaml`.",
+    RENAME,
+    MISNAMED_PATH,
+)
 
 
 def edit_findings(proposed: bytes | None) -> tuple[Finding, ...]:

@@ -1,7 +1,7 @@
 """Reads a policy file, and says where it is wrong."""
 
 import difflib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, get_args
 
@@ -15,6 +15,9 @@ from rules.qa import policy as qa_policy
 from rules.secops import policy as secops_policy
 
 MAX_BYTES = 256 * 1024
+MAX_VALUES = 50_000
+MISNAMED_PATH = ".github/prgate.yaml"
+RENAME = f"prgate reads only `{POLICY_PATH}`. Rename the file."
 _GATE_PRESETS = {"format": format_policy.PRESETS, "qa": qa_policy.PRESETS, "secops": secops_policy.PRESETS}
 
 
@@ -32,7 +35,11 @@ class InvalidPolicyError(Exception):
 
 
 class _Loader(yaml.SafeLoader):
-    """PyYAML keeps the last of two equal keys, which would drop a setting in silence."""
+    """PyYAML keeps the last of two equal keys, dropping a setting in silence, and lets aliases multiply without end."""
+
+    def __init__(self, text: bytes | str) -> None:
+        super().__init__(text)
+        self._sizes: dict[int, int] = {}
 
     def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
         node = super().compose_mapping_node(anchor)
@@ -42,7 +49,18 @@ class _Loader(yaml.SafeLoader):
                 if key.value in seen:
                     raise yaml.MarkedYAMLError(problem=f"`{key.value}` is set twice", problem_mark=key.start_mark)
                 seen.add(key.value)
+        self._measure(node, [part for pair in node.value for part in pair])
         return node
+
+    def compose_sequence_node(self, anchor: Any) -> yaml.SequenceNode:
+        node = super().compose_sequence_node(anchor)
+        self._measure(node, node.value)
+        return node
+
+    def _measure(self, node: yaml.Node, parts: list[yaml.Node]) -> None:
+        self._sizes[id(node)] = size = 1 + sum(self._sizes.get(id(part), 1) for part in parts)
+        if size > MAX_VALUES:
+            raise yaml.MarkedYAMLError(problem=f"it holds over {MAX_VALUES:,} values", problem_mark=node.start_mark)
 
 
 def load_policy(text: bytes | str | None, source: str = POLICY_PATH) -> Policy:
@@ -59,6 +77,15 @@ def load_policy(text: bytes | str | None, source: str = POLICY_PATH) -> Policy:
         raise InvalidPolicyError(source, *sorted(problems, key=lambda each: each.line)) from None
 
 
+def find_policy(read: Callable[[str], bytes | None], where: str = "") -> Policy | None:
+    """The policy among the files that `read` gives, or None. `where` goes before its path in errors."""
+    if (text := read(POLICY_PATH)) is not None:
+        return load_policy(text, where + POLICY_PATH)
+    if read(MISNAMED_PATH) is not None:  # to pass over it would drop every rule that it states
+        raise InvalidPolicyError(where + MISNAMED_PATH, PolicyProblem(1, RENAME))
+    return None
+
+
 def _parse(text: bytes | str, source: str) -> tuple[yaml.Node | None, object]:
     try:
         loader = _Loader(text)
@@ -70,13 +97,13 @@ def _parse(text: bytes | str, source: str) -> tuple[yaml.Node | None, object]:
         problem = PolicyProblem(mark.line + 1 if mark else 1, f"this is not valid YAML: {error.problem}.")
     except yaml.reader.ReaderError as error:
         problem = PolicyProblem(1, f"the file is not plain UTF-8 text ({error.reason}). Save it as UTF-8.")
-    except (RecursionError, ValueError, LookupError, AttributeError) as error:  # PyYAML lets these out for odd tags
+    except Exception as error:  # PyYAML lets out many kinds for odd tags, escapes and depths
         problem = PolicyProblem(1, f"this is not valid YAML: {error}.")
     raise InvalidPolicyError(source, problem)
 
 
 def _with_preset(values: dict[str, Any]) -> dict[str, Any]:
-    preset: Any = str(values.get("preset", "conventional")).strip()
+    preset: Any = named.strip() if isinstance(named := values.get("preset"), str) else "conventional"
     gates = {}
     for gate, presets in _GATE_PRESETS.items():
         section = values.get(gate)

@@ -80,6 +80,12 @@ class Mirror:
             return True
         return False
 
+    def is_ancestor(self, commit: str, tip: str) -> bool:
+        with suppress(GitError):  # git also fails for a commit that it lacks, which is then no ancestor
+            self.repository.run("merge-base", "--is-ancestor", commit, tip)
+            return True
+        return False
+
     def mend(self) -> None:
         """Removes the cache if it is damaged, so that the next fetch rebuilds it."""
         with self._locked():

@@ -3,6 +3,7 @@ import shutil
 import signal
 import subprocess
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
@@ -90,6 +91,31 @@ def test_an_edit_that_cannot_be_read_loses_its_green_and_is_judged_later(server,
         wait_for(lambda: result(pull) == "failure")
         assert "could not read" in pull.checks()["prgate"].summary
     wait_for(lambda: result(pull) == "success")
+
+
+def test_a_fault_that_nobody_foresaw_takes_the_green_down_too(deploy):
+    server = deploy()
+    server.serve()
+    pull = open_pull(server.github.create_repository("acme/shop"))
+    server.settle()
+    shutil.rmtree(server.folder / "data/git")
+    (server.folder / "data/git").touch()
+    pull.edit(title="stuff")
+    wait_for(lambda: result(pull) == "failure")
+    assert "FileExistsError" in pull.checks()["prgate"].summary
+
+
+def test_retries_do_not_multiply_through_a_long_outage(deploy):
+    server = deploy(PRGATE_RETRY_SECONDS="0.004", PRGATE_CATCH_UP_SECONDS="0.5")
+    server.serve()
+    with server.github.fail("POST", "/check-runs$") as outage:
+        open_pull(server.github.create_repository("acme/shop"))
+        wait_for(lambda: server.log.count('"job": "catch_up"') >= 30)
+        with server.database.engine.connect() as connection:
+            query = "SELECT i.inputs FROM workflow_input i JOIN workflow_status USING (workflow_uuid) WHERE status = 'DELAYED'"
+            waiting = connection.exec_driver_sql(query).scalars().all()
+    assert outage.count > 20
+    assert sum("publish_checks" in each for each in waiting) < 10
 
 
 def test_what_happened_while_it_was_down_is_caught_up_with_at_start(deploy):
@@ -218,6 +244,23 @@ def test_the_operator_gets_signed_news_once_logs_with_ids_and_metrics_on_their_o
         'prgate_verdicts_total{gate="format",outcome="approved"} 1' in requests.get(f"http://127.0.0.1:{metrics}").text
     )
     assert "prgate_verdicts" not in requests.get(f"{server.url}/metrics").text
+
+
+def test_a_burst_loses_nothing_and_its_duplicates_add_nothing(server, repository_with):
+    deliveries = server.github.deliveries
+    repository = repository_with()
+    server.settle()
+    deliveries.hold()
+    pulls = [open_pull(repository) for _ in range(12)]
+    burst, deliveries.held = [each for each in deliveries.held if each.event == "pull_request"], []
+    deliveries.release()
+    with ThreadPoolExecutor(16) as pool:
+        answers = pool.map(lambda it: requests.post(server.app.webhook_url, it.body, headers=it.headers), burst * 3)
+        assert {answer.status_code for answer in answers} == {202}
+    server.settle()
+    assert {result(pull) for pull in pulls} == {"success"}
+    judged = [line for line in server.log.splitlines() if '"judge"' in line]
+    assert [sum(each.guid in line for line in judged) for each in burst] == [1] * len(pulls)
 
 
 def test_one_busy_repository_does_not_starve_another(deploy):

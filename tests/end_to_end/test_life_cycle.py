@@ -251,3 +251,26 @@ def test_an_issue_keeps_one_comment_and_a_label_up_to_date_where_the_policy_asks
     checked.edit(title=GOOD_TITLE)
     server.settle()
     assert ([comment.edits for comment in checked.comments], checked.labels) == ([1], [])
+
+
+def test_a_policy_named_yaml_is_refused_rather_than_passed_over(server, repository_with):
+    adding = open_pull(repository_with(), {".github/prgate.yaml": HEADINGS})
+    repository = repository_with({".github/prgate.yaml": HEADINGS})
+    other = open_pull(repository)
+    renaming = open_pull(repository, {".github/prgate.yaml": None, ".github/prgate.yml": HEADINGS})
+    server.settle()
+    assert [result(pull) for pull in (adding, other, renaming)] == ["failure", "failure", "action_required"]
+    assert "Rename the file" in other.checks()["prgate"].summary
+
+
+def test_a_base_that_is_rewound_makes_its_dropped_commits_the_pull_requests_own(server, repository_with):
+    repository = repository_with()
+    clean = repository.branches["main"]
+    repository.push("main", secret_file())
+    pull = open_pull(repository)
+    server.settle()
+    assert result(pull) == "success"
+    repository.set_branch("main", clean)
+    repository.announce("push", "maintainer", {"ref": "refs/heads/main", "forced": True})
+    server.settle()
+    assert result(pull) == "failure"

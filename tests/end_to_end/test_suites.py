@@ -104,6 +104,22 @@ def test_with_actions_it_waits_for_the_workflow_and_judges_a_rerun_again(server,
     assert not suite_runs(server, pull.repository)
 
 
+def test_with_actions_a_run_against_the_former_base_counts_for_nothing(server, repository_with):
+    repository = repository_with(policy=ACTIONS)
+    repository.set_branch("scratch", "main")
+    pull = open_pull(repository, base="scratch")
+    run = pull.run_workflow()
+    server.settle()
+    pull.edit(base="main")
+    run.rerun()
+    run.finish()
+    server.settle()
+    assert result(pull) == "action_required"
+    pull.run_workflow()
+    server.settle()
+    assert result(pull) == "success"
+
+
 @pytest.mark.parametrize("squash", [False, True])
 def test_a_merge_group_passes_only_if_its_pull_requests_are_green(server, repository_with, squash):
     repository = repository_with()

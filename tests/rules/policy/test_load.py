@@ -51,6 +51,12 @@ def test_any_gate_can_be_off(gate, word):
         ("- a list", "expected keys and values"),
         ("bots: one", "expected a list"),
         ("# é".encode("cp1252") + b"\nqa: off", "Save it as UTF-8"),
+        ('a: "\\U99999999"', "not valid YAML"),
+        ("preset: 0x" + "f" * 5000, "`preset`"),
+        (
+            "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(30)),
+            "over 50,000 values",
+        ),
         ("[" * 5000, "not valid YAML"),
         ("#" * 300_000, "over 256 KB"),
         ("a: !!python/object/apply:os.getcwd []", "not valid YAML"),
