@@ -24,7 +24,7 @@ from rules.sequence import Action
 from rules.verdict import digest
 
 _STALE_SECONDS = 6 * 3600
-"""Every open pull request is read again this often, for what leaves no other trace, such as a linked issue's deletion."""
+"""Every open pull request is read again this often, for what leaves no other trace, such as a deleted issue."""
 _ERRED_SECONDS = 3600
 _STUCK_SECONDS = 600
 _OVERLAP_SECONDS = 60

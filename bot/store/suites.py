@@ -19,7 +19,8 @@ def ask(
     row = session.get_one(SuiteRow, wanted.key, with_for_update=True)
     row.used_at = time.time()
     # A run that could not be made is told to those who waited for it, and is tried again for anyone else.
-    spoilt = row.run and row.run.error and not (woken or session.get(WaitRow, (waiter, row.key)))
+    waited = woken or session.get(WaitRow, (waiter, row.key)) is not None
+    spoilt = row.run and row.run.error and not waited
     if spoilt or row.as_of < since:
         row.run, row.fresh, row.as_of = None, row.as_of < since, wanted.as_of
     if row.run is None:

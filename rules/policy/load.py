@@ -94,7 +94,9 @@ def _parse(text: bytes | str, source: str) -> tuple[yaml.Node | None, object]:
         return root, {} if values is None else values
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
-        problem = PolicyProblem(mark.line + 1 if mark else 1, f"this is not valid YAML: {error.problem}.")
+        has_odd_space = mark is not None and "\N{NO-BREAK SPACE}" in (mark.buffer or "")
+        hint = " The file holds a no-break space, which YAML does not take for a space." * has_odd_space
+        problem = PolicyProblem(mark.line + 1 if mark else 1, f"this is not valid YAML: {error.problem}.{hint}")
     except yaml.reader.ReaderError as error:
         problem = PolicyProblem(1, f"the file is not plain UTF-8 text ({error.reason}). Save it as UTF-8.")
     except Exception as error:  # PyYAML lets out many kinds for odd tags, escapes and depths

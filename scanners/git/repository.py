@@ -3,8 +3,10 @@
 import os
 import subprocess
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
 from rules.change import Blob, ChangedFile, Commit
 
@@ -92,11 +94,12 @@ class Repository:
         wanted = dict.fromkeys(oids)
         if not wanted:
             return
-        with self._start("cat-file", "--batch") as process:
-            assert process.stdin and process.stdout
+        with (
+            _holding("".join(f"{oid}\n" for oid in wanted)) as requests,
+            self._start("cat-file", "--batch", "--buffer", stdin=requests) as process,
+        ):
+            assert process.stdout
             for oid in wanted:
-                process.stdin.write(f"{oid}\n".encode())
-                process.stdin.flush()
                 header = process.stdout.readline().split()
                 if header[1:2] != [b"blob"]:
                     raise GitError(f"git cannot read the blob {oid}")
@@ -134,8 +137,19 @@ class Repository:
     def _command(self, *arguments: str) -> list[str]:
         return ["git", "-C", str(self.path), *arguments]
 
-    def _start(self, *arguments: str) -> subprocess.Popen[bytes]:
-        pipe, environment = subprocess.PIPE, {**os.environ, **_ENVIRONMENT}
+    def _start(self, *arguments: str, stdin: IO[bytes] | int = subprocess.DEVNULL) -> subprocess.Popen[bytes]:
+        command, environment = self._command(*arguments), {**os.environ, **_ENVIRONMENT}
         return subprocess.Popen(
-            self._command(*arguments), stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=environment
+            command, stdin=stdin, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=environment
         )
+
+
+@contextmanager
+def _holding(requests: str) -> Iterator[IO[bytes]]:
+    """A file, not a pipe, so that git reads ahead of its reader without either waiting for the other."""
+    import tempfile  # slow to import, and `prgate lint` reads no blob
+
+    with tempfile.TemporaryFile() as file:
+        file.write(requests.encode())
+        file.seek(0)
+        yield file

@@ -112,7 +112,8 @@ def test_retries_do_not_multiply_through_a_long_outage(deploy):
         open_pull(server.github.create_repository("acme/shop"))
         wait_for(lambda: server.log.count('"job": "catch_up"') >= 30)
         with server.database.engine.connect() as connection:
-            query = "SELECT i.inputs FROM workflow_input i JOIN workflow_status USING (workflow_uuid) WHERE status = 'DELAYED'"
+            jobs = "workflow_input i JOIN workflow_status USING (workflow_uuid)"
+            query = f"SELECT i.inputs FROM {jobs} WHERE status = 'DELAYED'"
             waiting = connection.exec_driver_sql(query).scalars().all()
     assert outage.count > 20
     assert sum("publish_checks" in each for each in waiting) < 10

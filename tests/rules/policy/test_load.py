@@ -48,6 +48,7 @@ def test_any_gate_can_be_off(gate, word):
         ("preset: loose", "'conventional', 'strict' or 'strict-ru'"),
         ("qa: off\nformat: off\nqa: on", "line 3: this is not valid YAML: `qa` is set twice"),
         ("gates: [unclosed", "line 1: this is not valid YAML"),
+        ("preset:\xa0strict\nqa: off".encode(), "no-break space"),
         ("- a list", "expected keys and values"),
         ("bots: one", "expected a list"),
         ("# é".encode("cp1252") + b"\nqa: off", "Save it as UTF-8"),
