@@ -93,6 +93,7 @@ def test_every_request_that_the_client_can_make_and_its_answer_are_as_described(
     app.webhook_url = None
     use_repository(watched[RepositoryClient], shop, pull)
     watched[UserClient].user()
+    assert watched[UserClient].repository_ids(watched[UserClient].installations()[0].id) == {shop.id}
     watched[UserClient].permission(shop.id)
     for kind, it in watched.items():
         assert it.used == {name for name in vars(kind) if not name.startswith("_")} - {"with_token"}
@@ -131,6 +132,8 @@ def test_the_validator_refuses_an_answer_that_is_not_described():
     [
         (models.AppIdentity, "/app", None),
         (models.Installation, "/app/installations", None),
+        (models.Installation, "/user/installations", "installations"),
+        (models.RepositoryName, "/user/installations/1/repositories", "repositories"),
         (models.Delivery, "/app/hook/deliveries", None),
         (models.Account, "/user", None),
         (models.RepositoryDetails, "/installation/repositories", "repositories"),

@@ -17,6 +17,7 @@ from bot.demo.github.routes import (
     pulls,
     repositories,
     sign_in,
+    views,
 )
 from bot.demo.github.routes.call import API_PREFIX, locate_repository
 
@@ -38,6 +39,6 @@ def create_site(github: StandIn) -> Flask:
     site.register_blueprint(apps.routes, url_prefix=API_PREFIX)
     site.register_blueprint(_repository, url_prefix=f"{API_PREFIX}/repos/<owner>/<repo>")
     site.register_blueprint(_repository, url_prefix=f"{API_PREFIX}/repositories/<int:repository_id>", name="by_id")
-    for routes in (manifests.routes, sign_in.routes, git.routes, actions.storage):
+    for routes in (manifests.routes, sign_in.routes, views.routes, git.routes, actions.storage):
         site.register_blueprint(routes)
     return site

@@ -93,6 +93,25 @@ def get_user() -> Json:
     return token.account.json()
 
 
+@routes.get("/user/installations")
+def list_users_installations() -> Response:
+    return page(list(_users_repositories()), Installation.json, "installations")
+
+
+@routes.get("/user/installations/<int:installation_id>/repositories")
+def list_users_repositories(installation_id: int) -> Response:
+    listed = next((its for it, its in _users_repositories().items() if it.id == installation_id), None)
+    return page(found(listed), HostedRepository.json, "repositories")
+
+
+def _users_repositories() -> dict[Installation, list[HostedRepository]]:
+    token = caller()
+    if token.installation or not token.app:
+        raise RefusedError(403, "You must authenticate with an access token authorized to a GitHub App.")
+    reached = {it: list(filter(token.reaches, it.repositories)) for it in token.app.installations.values()}
+    return {installation: repositories for installation, repositories in reached.items() if repositories}
+
+
 def _deliveries() -> list[Delivery]:
     app = calling_app()
     return [delivery for delivery in github().deliveries.sent if delivery.app is app]

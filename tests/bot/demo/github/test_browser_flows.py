@@ -106,3 +106,10 @@ def test_sign_in_takes_a_registered_callback_and_for_a_private_app_a_member(gith
     assert authorize().status_code == 404
     app.public = True
     assert "code" in query_of(authorize().url)
+
+
+def test_the_links_to_a_pull_request_and_to_a_file_lead_to_pages(shop, pull):
+    pull.comment("<b>Hello</b>")
+    assert escape("<b>Hello</b>") in requests.get(pull.html_url).text
+    assert "LIMIT = 500" in requests.get(f"{shop.html_url}/blob/{pull.head_sha}/refunds.py").text
+    assert requests.get(f"{shop.html_url}/pull/2").status_code == 404
