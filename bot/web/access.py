@@ -2,7 +2,6 @@
 
 import functools
 import time
-from concurrent.futures import ThreadPoolExecutor
 
 from bot.github.browser_flows import strangers_can_read
 from bot.github.errors import InstallationGoneError, NotFoundError
@@ -27,6 +26,7 @@ class Access:
     def __init__(self, resources: Resources) -> None:
         self._resources = resources
         self._kept_permission = functools.lru_cache(8192)(lambda viewer, each, _: self.permission_now(viewer, each))
+        self._kept_listed = functools.lru_cache(128)(lambda viewer, served, _: self._listed_now(viewer, served))
         self._kept_public = functools.lru_cache(1024)(lambda place, _: self._is_public_now(place))
 
     def find(self, viewer: Viewer | None, name: str) -> tuple[Place, Permission] | None:
@@ -40,11 +40,10 @@ class Access:
         answers = ((place_of(row), self._kept_permission(viewer, row.id, _period())) for row in rows)
         return next(((place, permission) for place, permission in answers if permission), None)
 
-    def readable(self, viewer: Viewer) -> list[Place]:
-        rows, period = self._active(), _period()
-        with ThreadPoolExecutor(8) as pool:
-            answers = pool.map(lambda row: self._kept_permission(viewer, row.id, period), rows)
-            return [place_of(row) for row, permission in zip(rows, answers, strict=True) if permission]
+    def listed(self, viewer: Viewer) -> tuple[Place, ...]:
+        """The repositories that GitHub lists as theirs, which leaves out public ones that they have no part in."""
+        # What is served is part of the key, so that a repository shows as soon as the App is installed on it.
+        return self._kept_listed(viewer, tuple(map(place_of, self._active())), _period())
 
     def permission_now(self, viewer: Viewer, repository: int | str) -> Permission | None:
         return self.client(viewer.token).permission(repository)
@@ -52,6 +51,12 @@ class Access:
     def client(self, token: str) -> UserClient:
         settings = self._resources.settings
         return UserClient(settings.api_url, token, settings.github_api_version)
+
+    def _listed_now(self, viewer: Viewer, served: tuple[Place, ...]) -> tuple[Place, ...]:
+        client = self.client(viewer.token)
+        installations = {each.id for each in client.installations()} & {place.installation_id for place in served}
+        theirs = {repository for each in installations for repository in client.repository_ids(each)}
+        return tuple(place for place in served if place.repository_id in theirs)
 
     def _is_public_now(self, place: Place) -> bool:
         try:

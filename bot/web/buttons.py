@@ -36,11 +36,15 @@ def press(visit: Visit, owner: str, repo: str, number: int, command: str) -> Res
     arguments = f"{subject}{':' if command == 'waive' else ''} {form.get('reason', '')}"
     # A double click sends the same form twice.
     cause = "page:" + digest(ledger.pull.id, form.get("revision"), viewer.login, command, arguments)
+    # Both as they are now: an author who has changed their login would otherwise pass for someone else.
+    hosted = Hosted(visit.resources, place)
+    by, live = visit.access.client(viewer.token).user().login, hosted.client.pull(number)
+    hosted = hosted.confirmed(live.base.repo)
     try:
-        authorise(COMMANDS[command], viewer.login, ledger.pull.author, permission, signed_in=True)
+        authorise(COMMANDS[command], by, live.user.login, permission, signed_in=True)
         if command == "recheck":
             _ration_rechecks(ledger)
-        carry_out(Hosted(visit.resources, place), number, COMMANDS[command], arguments, viewer.login, cause=cause)
+        carry_out(hosted, number, COMMANDS[command], arguments, by, cause=cause)
     except RefusedError as error:
         refusal = Refusal(str(error), {f"{command}-{subject}": form.get("reason", "")})
         return pull_page(visit, place, permission, ledger, refusal), HTTPStatus.FORBIDDEN

@@ -38,23 +38,22 @@ def home(visit: Visit) -> ResponseReturnValue:
 
 
 def pulls(visit: Visit, owner: str | None = None, repo: str | None = None) -> ResponseReturnValue:
-    names = {place.repository_id: place.name for place in visit.scope(owner, repo)}
+    scope = visit.scope(owner, repo)
     status = request.args.get("status", "open").strip().lower()
     if status not in FILTERS:
         abort(HTTPStatus.BAD_REQUEST, f"`status` is one of: {', '.join(FILTERS)}.")
     start = _start()
     with visit.resources.database.read() as session:
-        page = page_of(session, names, FILTERS[status][1], start)
+        page = page_of(session, scope.names, FILTERS[status][1], start)
     following = None
     if page.following:
         following = "{}?status={}&from={:d}_{!r}_{}".format(request.path, status, *page.following)
     if visit.wants_json:
-        listed = [pull_json(names[each.repository_id], each) for each in page.pulls]
-        return jsonify(repositories=list(names.values()), pulls=listed, next=following)
+        listed = [pull_json(scope.names[each.repository_id], each) for each in page.pulls]
+        return jsonify(repositories=list(scope.names.values()), pulls=listed, next=following)
     return visit.page(
         "pulls.html",
-        names=names,
-        repository=next(iter(names.values())) if repo else None,
+        scope=scope,
         filters=FILTERS,
         status=status,
         pulls=page.pulls,

@@ -74,7 +74,7 @@ class Choices:
             "hook_attributes": {"url": hook_url, "active": self.public_url is not None},
             "redirect_url": f"{origin}/setup/created",
             "setup_url": f"{home}/setup/installed",
-            "callback_urls": [home + CALLBACK_PATH],
+            "callback_urls": [each + CALLBACK_PATH for each in _spellings(home)],
             "public": for_other_accounts,
             "default_permissions": permissions,
             "default_events": events_for(permissions),
@@ -100,6 +100,12 @@ def read_public_url(text: str, github_url: str) -> str | None:
     if _is_local(url) and not _is_local(github_url):
         raise ValueError("GitHub cannot reach this address. Leave it empty, and prgate will poll instead.")
     return url
+
+
+def _spellings(origin: str) -> list[str]:
+    """People type either name for their own machine, and GitHub sends a sign-in back only to one that it was given."""
+    host, names = urlsplit(origin).hostname, ("127.0.0.1", "localhost")
+    return [origin, *(origin.replace(host, name) for name in names if name != host)] if host in names else [origin]
 
 
 def _is_local(url: str) -> bool:

@@ -10,10 +10,9 @@ from bot.web.visit import Visit
 
 
 def overview(visit: Visit, owner: str | None = None, repo: str | None = None) -> ResponseReturnValue:
-    names = {place.repository_id: place.name for place in visit.scope(owner, repo)}
+    scope = visit.scope(owner, repo)
     with visit.resources.database.read() as session:
-        figures = overview_of(session, list(names), time.time())
+        figures = overview_of(session, list(scope.names), time.time())
     if visit.wants_json:
-        return jsonify(repositories=list(names.values()), **vars(figures))
-    repository = next(iter(names.values())) if repo else None
-    return visit.page("overview.html", names=names, repository=repository, figures=figures)
+        return jsonify(repositories=list(scope.names.values()), **vars(figures))
+    return visit.page("overview.html", scope=scope, figures=figures)

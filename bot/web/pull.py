@@ -22,6 +22,8 @@ from bot.web.timeline import Entry, entries, shown_events
 from bot.web.visit import Visit
 from rules.sequence import Standing, derive
 
+_ENTRIES_A_PAGE = 50
+
 
 @dataclass(frozen=True)
 class Refusal:
@@ -50,6 +52,8 @@ def ledger_of(visit: Visit, place: Place, number: int) -> Ledger:
 
 def pull_page(visit: Visit, place: Place, permission: Permission, ledger: Ledger, refusal: Refusal) -> str:
     standing, timeline = _shown(visit, ledger)
+    if before := request.args.get("before", type=int):
+        timeline = [entry for entry in timeline if entry.id < before]
     pull, viewer = ledger.pull, visit.viewer
     commands = COMMANDS.values() if viewer and pull.state == "open" else ()
     return visit.page(
@@ -57,7 +61,10 @@ def pull_page(visit: Visit, place: Place, permission: Permission, ledger: Ledger
         repository=place.name,
         pull=pull,
         standing=standing,
-        timeline=timeline,
+        timeline=timeline[-_ENTRIES_A_PAGE:],
+        has_older=len(timeline) > _ENTRIES_A_PAGE,
+        before=before,
+        signoff_ids={each.id for each in standing.open_signoffs},
         may={each.name for each in commands if viewer and _allows(each, viewer.login, pull.author, permission)},
         refusal=refusal,
     )

@@ -1,7 +1,7 @@
 """Renders the HTML templates. Every value is escaped, and has its invisible characters spelt out."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Container, Iterable, Mapping
 from datetime import UTC, datetime
 from functools import cache
 from urllib.parse import quote
@@ -28,6 +28,11 @@ def _prose(text: str) -> Markup:
     return Markup().join(Markup("<code>{}</code>").format(part) if index % 2 else part for index, part in parts)
 
 
+def _last_if(items: Iterable[object], attribute: str, settled: Container[object]) -> list[object]:
+    """So that a list that is cut short keeps what needs attention."""
+    return sorted(items, key=lambda item: getattr(item, attribute) in settled)
+
+
 def _duration(seconds: float) -> str:
     if seconds < 10:
         return f"{seconds:.1f} s"
@@ -51,6 +56,7 @@ def _environment() -> Environment:
         by_urgency=by_urgency,
         counted=counted,
         duration=_duration,
+        last_if=_last_if,
         place=place,
         prose=_prose,
         quoted=lambda path: quote(path, errors="replace"),

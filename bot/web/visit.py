@@ -2,6 +2,7 @@
 
 import hmac
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from http import HTTPStatus
@@ -21,6 +22,17 @@ SIGN_IN_COOKIE = "prgate"
 SETUP_COOKIE = "prgate-setup"
 _NAME = re.compile(r"[\w-]{1,100}/(?!\.\.?$)[\w.-]{1,100}", re.ASCII)
 _MOST_FORM_BYTES = 64 * 1024
+
+
+@dataclass(frozen=True)
+class Scope:
+    """The repositories that a list or an overview covers."""
+
+    names: Mapping[int, str]
+    repository: str | None = None
+    """Set if the address names one."""
+    app_url: str | None = None
+    """Set if there is none, so that the page can lead on to installing the App."""
 
 
 @dataclass
@@ -46,10 +58,13 @@ class Visit:
     def signed_in(self) -> Viewer:
         return self.viewer or abort(HTTPStatus.UNAUTHORIZED, "Sign in to see the repositories that you can read.")
 
-    def scope(self, owner: str | None, repo: str | None) -> list[Place]:
-        """The repositories that a list or an overview covers: the one named, or all that they can read."""
+    def scope(self, owner: str | None, repo: str | None) -> Scope:
         viewer = self.signed_in()
-        return [self.repository(owner, repo)[0]] if owner and repo else self.access.readable(viewer)
+        if owner and repo:
+            place, _ = self.repository(owner, repo)
+            return Scope({place.repository_id: place.name}, place.name)
+        names = {place.repository_id: place.name for place in self.access.listed(viewer)}
+        return Scope(names, app_url=None if names else self.resources.github.identity().html_url)
 
     def page(self, template: str, **values: object) -> str:
         frame = {

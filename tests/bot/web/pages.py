@@ -54,12 +54,15 @@ class Site:
             )
         return repository
 
-    def pull(self, repository, *history, corrections=3, **fields):
+    def pull(self, repository, *history, corrections=3, terms=(), **fields):
         """Stores a pull request, and returns its page's path. In `history`, a format verdict starts a new push."""
         known = {"number": next(_serial), "title": "feat: keep coupons", "author": "dev", "created_at": time.time()}
-        terms = Terms(Inputs(HEAD, dict.fromkeys(Gate, "0"), corrections), seen="")
+
+        def terms_at(push):
+            return Terms(Inputs(HEAD, dict.fromkeys(Gate, str(push)), corrections), seen="", **dict(terms))
+
         pull = PullRow(
-            repository_id=repository.id, head=HEAD, branch="work", base_ref="main", terms=terms, **known | fields
+            repository_id=repository.id, head=HEAD, branch="work", base_ref="main", terms=terms_at(0), **known | fields
         )
         with self.database.write() as session:
             session.add(pull)
@@ -71,7 +74,7 @@ class Site:
                     ledger.append(step)
                     continue
                 push += step.gate is Gate.FORMAT
-                pull.terms = Terms(Inputs(HEAD, dict.fromkeys(Gate, str(push)), corrections), seen="")
+                pull.terms = terms_at(push)
                 pull.terms_since = time.time()
                 ledger.record(step, str(push), patch=str(push))
         return f"/{repository.full_name}/pull/{pull.number}"

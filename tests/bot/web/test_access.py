@@ -44,10 +44,33 @@ def test_lists_and_figures_hold_only_what_the_person_can_read(site):
     assert client.get("/overview.json").json["verdicts"] == 1
 
 
+def test_a_list_across_hundreds_of_repositories_asks_github_once_for_each_hundred(site, a_minute_passes):
+    for _ in range(101):
+        site.repository(collector="read")
+    client, asked = site.browser("collector"), len(site.github.requests)
+    assert [len(client.get(path).json["repositories"]) for path in ("/pulls.json", "/overview.json")] == [101, 101]
+    assert len(site.github.requests) - asked == 3
+
+
+def test_a_list_leaves_out_public_repositories_that_the_person_has_no_part_in(site):
+    name, client = site.repository(private=False).full_name, site.browser("stranger")
+    assert client.get("/pulls.json").json["repositories"] == []
+    assert client.get(f"/{name}/pulls.json").json["repositories"] == [name]
+
+
+@pytest.mark.parametrize(("refusal", "status"), [(403, 200), (404, 200), (500, 503)])
+def test_a_list_shows_nothing_of_an_installation_that_github_does_not_answer_for(site, refusal, status):
+    name, client = site.repository().full_name, site.browser("dev")
+    site.github.fail("GET", r"/user/installations/\d+/", status=refusal)
+    page = client.get("/pulls")
+    assert (page.status_code, name in page.text) == (status, False)
+
+
 def test_access_ends_within_a_minute_of_github_ending_it(site, a_minute_passes):
     repository = site.repository(reader="read")
     path, client = site.pull(repository), site.browser("reader")
     assert client.get(path).status_code == 200
+    assert len(client.get("/pulls.json").json["pulls"]) == 1
     asked = len(site.github.requests)
     del repository.collaborators["reader"]
     assert client.get(path).status_code == 200

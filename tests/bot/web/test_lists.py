@@ -64,6 +64,7 @@ def test_a_bad_query_is_named(site, query):
 def test_empty_pages_say_why(site):
     client = site.browser("dev")
     assert all("No repositories yet" in client.get(path).text for path in ("/", "/overview"))
+    assert f"/apps/{site.github_app.slug}/installations/new" in client.get("/").text
     site.repository()
     assert "No pull request is in review" in client.get("/").text
     assert "No verdicts yet" in client.get("/overview").text

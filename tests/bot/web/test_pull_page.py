@@ -1,4 +1,5 @@
 import re
+import time
 
 import pytest
 
@@ -46,6 +47,7 @@ def test_the_timeline_tells_the_story_with_confirmations_as_such(site):
         ((FORMAT, QA, Verdict(Gate.SECOPS, (ROTATE,))), {}, "All three gates approve, with 1 sign-off open."),
         ((FORMAT, QA, SECOPS), {}, "All three gates approve. It is ready"),
         ((FORMAT, QA, SECOPS), {"draft": True}, "It is still a draft."),
+        ((FORMAT, rejection()), {"terms": {"observe": True}}, "nothing here holds up a merge."),
         ((FORMAT,), {"state": "closed"}, "This pull request is closed."),
     ],
 )
@@ -94,6 +96,44 @@ def test_a_long_list_of_findings_is_cut_on_the_page_and_whole_in_the_json(site):
     path, client = site.pull(site.repository(), many), site.browser("dev")
     assert "And 30 more" in client.get(path).text
     assert len(client.get(f"{path}.json").json["verdicts"][0]["findings"]) == 230
+
+
+def test_a_list_that_is_cut_keeps_what_needs_attention(site):
+    waived, last = [finding(f"Problem {number}.") for number in range(200)], finding("The last problem.")
+    passing = [MatrixTest(f"test_{number}", "passed") for number in range(5000)]
+    rows = [MatrixRow(f"BR-{number}", "", Coverage.COVERED) for number in range(500)]
+    rows.append(MatrixRow("BR-last", "", Coverage.FAILING, (*passing, MatrixTest("test_last", "failed"))))
+    records = [ChecklistItem(f"Record {number}.", "adr.md", number == 300) for number in range(301)]
+    verdict = rejection(Gate.QA, *waived, last, matrix=tuple(rows), checklist=tuple(records))
+    waiver = Waived(tuple(each.id for each in waived), "lead", "Agreed.")
+    text = words(site.browser("dev").get(site.pull(site.repository(), FORMAT, verdict, waiver)))
+    assert all(each in text for each in ("The last problem.", "BR-last", "test_last", "Record 300."))
+    assert "And 4,991 more" in text and "And 201 more" in text
+
+
+def test_thousands_of_sign_offs_cost_a_page_no_more_than_their_json(site):
+    many = tuple(finding(f"Problem {number}.", Severity.SIGNOFF) for number in range(5000))
+    path, client = site.pull(site.repository(), FORMAT, QA, Verdict(Gate.SECOPS, many)), site.browser("dev")
+    assert "And 4,800 more" in client.get(path).text
+
+    def seconds(address):
+        started = time.thread_time()
+        client.get(address)
+        return time.thread_time() - started
+
+    assert seconds(path) < 5 * seconds(f"{path}.json")
+
+
+def test_a_long_timeline_is_paged_and_an_update_stays_on_its_page(site):
+    path = site.pull(site.repository(), *(Rechecked(f"person-{number}") for number in range(120)))
+    client, pages = site.browser("dev"), []
+    while path:
+        text = client.get(path).text
+        pages.append(re.findall(r"person-(\d+) asked", text))
+        assert path.partition("?")[2] in re.search('data-live="([^"]+)"', text)[1]
+        path = (older := re.search('rel="next" href="([^"#]+)', text)) and older[1]
+    assert [len(page) for page in pages] == [50, 50, 20]
+    assert [int(number) for page in pages for number in page] == list(reversed(range(120)))
 
 
 def test_every_answer_has_a_strict_policy_and_nothing_inline(site):

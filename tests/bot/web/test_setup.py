@@ -75,7 +75,7 @@ def test_a_laptop_gets_no_webhook_and_is_told_to_poll(github, newcomer):
     github.refuse_local_hooks = True
     manifest, back = newcomer.create(issues="on", actions="on")
     assert manifest["hook_attributes"]["active"] is False
-    assert manifest["callback_urls"] == ["http://localhost/auth/callback"]
+    assert manifest["callback_urls"] == ["http://localhost/auth/callback", "http://127.0.0.1/auth/callback"]
     assert manifest["default_permissions"].items() >= {("issues", "write"), ("actions", "read")}
     assert "workflow_run" in manifest["default_events"]
     assert "prgate serve --poll" in newcomer.client.get(back).text
