@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 
 from rules.change import Blob, ChangedFile
-from rules.secops.kinds import CREDENTIALS
+from rules.secops.kinds import CREDENTIALS, SHELL_INJECTION
 from rules.secops.policy import SecopsPolicy
 from rules.secops.weakness import Confidence, Weakness
 from rules.verdict import Finding, Mask, Severity, finding_id
@@ -18,10 +18,16 @@ _TEST_CODE = re.compile(
     r"(?i:(?:^|/)(?:tests?|testing|__tests__|specs?|e2e|testdata|fixtures|__fixtures__|__mocks__|benchmarks?)/)"
     r"|(?:^|/)(?:test_[^/]*|tests|conftest)\.py$|[._-](?:test|spec)\.\w+$|(?:Tests?|IT)\.java$"
 )
+_RELEASE_SCRIPT = re.compile(r"(?:scripts?|tools|extra|hack|build|ci)/(?:.*[/_-])?(?:release|publish|changelog)[/._-]")
 
 
 def is_test_code(path: str) -> bool:
     return bool(_TEST_CODE.search(path))
+
+
+def is_judged_harder(old_path: str, new_path: str) -> bool:
+    """Whether a file's move takes it out of a place where less blocks."""
+    return any(place(old_path) and not place(new_path) for place in (_TEST_CODE.search, _RELEASE_SCRIPT.match))
 
 
 def without_layout(code: str) -> str:
@@ -40,7 +46,10 @@ class Placed:
 
     @property
     def confident(self) -> bool:
-        return self.weakness.confidence >= (Confidence.CERTAIN if is_test_code(self.path) else Confidence.LIKELY)
+        """Tests misuse calls on purpose, and a release script's commands hold the values of whoever runs it."""
+        is_own_command = self.weakness.kind == SHELL_INJECTION and _RELEASE_SCRIPT.match(self.path)
+        is_lenient = is_own_command or is_test_code(self.path)
+        return self.weakness.confidence >= (Confidence.CERTAIN if is_lenient else Confidence.LIKELY)
 
     @property
     def identity(self) -> Hashable:

@@ -15,10 +15,11 @@ from rules.secops.blind_spots import Gap
 from rules.secops.weakness import Confidence, Weakness
 from scanners.blobs import File, Reading, ScanError
 from scanners.sast.program import bundled, folder_of, run
-from scanners.sast.rule import Weigh, Weight, always, fed_from_outside, injected, unless_the_user_asks, weakness_at
+from scanners.sast.rule import Weigh, Weight, weakness_at
 from scanners.sast.source import MAX_MATCHES, TOO_MANY_MATCHES, Source, read_sources, reading
 from scanners.sast.syntax import language_of
 from scanners.sast.values import arguments, value_of
+from scanners.sast.weights import always, fed_from_outside, hashed, injected, unless_the_user_asks
 
 
 def _spliced(node: SgNode) -> Weight | None:
@@ -35,16 +36,16 @@ RULES: dict[str, tuple[kinds.Kind, Weigh]] = {
     "S202": (kinds.UNSAFE_ARCHIVE, _POSSIBLE),
     "S301": (kinds.UNSAFE_DESERIALISATION, fed_from_outside),
     "S302": (kinds.UNSAFE_DESERIALISATION, fed_from_outside),
-    "S303": (kinds.WEAK_HASH, _POSSIBLE),
+    "S303": (kinds.WEAK_HASH, hashed),
     "S304": (kinds.WEAK_CIPHER, _LIKELY),
-    "S305": (kinds.WEAK_CIPHER, _POSSIBLE),
+    "S305": (kinds.WEAK_CIPHER, _LIKELY),
     "S306": (kinds.UNSAFE_TEMPORARY_FILE, _POSSIBLE),
     "S307": (kinds.CODE_INJECTION, injected()),
     "S308": (kinds.UNESCAPED_HTML, injected(confidence=Confidence.POSSIBLE)),
     "S314": (kinds.UNSAFE_XML, _POSSIBLE),
     "S318": (kinds.UNSAFE_XML, _POSSIBLE),
     "S323": (kinds.TLS_UNVERIFIED, unless_the_user_asks),
-    "S324": (kinds.WEAK_HASH, _POSSIBLE),
+    "S324": (kinds.WEAK_HASH, hashed),
     "S501": (kinds.TLS_UNVERIFIED, unless_the_user_asks),
     "S502": (kinds.OLD_PROTOCOL, _LIKELY),
     "S505": (kinds.WEAK_KEY, _LIKELY),

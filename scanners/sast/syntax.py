@@ -1,7 +1,8 @@
 """prgate's own code rules, matched by ast-grep in this process."""
 
 from collections.abc import Sequence
-from functools import cache
+from dataclasses import replace
+from functools import lru_cache
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -14,7 +15,7 @@ from rules.secops.weakness import Weakness
 from rules.verdict import Severity
 from scanners.blobs import File, Reading
 from scanners.sast.languages import go, java, javascript, python
-from scanners.sast.rule import Rule, lines_of, weakness_at
+from scanners.sast.rule import LOCAL_NAME, Rule, lines_of, weakness_at
 from scanners.sast.source import MAX_MATCHES, TOO_MANY_MATCHES, Source, read_sources, reading
 
 _LANGUAGES = {
@@ -26,6 +27,7 @@ _LANGUAGES = {
     "java": (java.RULES, (".java",)),
 }
 _BY_SUFFIX = {suffix: language for language, (_, suffixes) in _LANGUAGES.items() for suffix in suffixes}
+_MOST_NAMES = 200
 
 
 def language_of(path: str) -> str | None:
@@ -45,7 +47,7 @@ class SyntaxRules:
         language = language_of(source.path)
         assert language
         # Most files hold nothing that a rule could match, and need no parsing.
-        rules = [rule for rule in _LANGUAGES[language][0] if all(each.search(source.encoded) for each in _signs(rule))]
+        rules = [each for rule in _LANGUAGES[language][0] if (each := _for_file(rule, source.encoded))]
         if not rules:
             return Reading()
         root = SgRoot(source.text, language).root()
@@ -55,13 +57,23 @@ class SyntaxRules:
             for rule, node in matches[:MAX_MATCHES]
             if _is_its_own_match(rule, node) and (weight := rule.weigh(node))
         )
-        return reading(dict.fromkeys(weaknesses), TOO_MANY_MATCHES if len(matches) > MAX_MATCHES else self._gap(root))
+        return reading(
+            dict.fromkeys(weaknesses),
+            TOO_MANY_MATCHES if len(matches) > MAX_MATCHES else self._gap(root, source, rules, matches),
+        )
 
-    def _gap(self, root: SgNode) -> Gap | None:
-        error = root.find(kind="ERROR")
-        if error is None:
+    def _gap(self, root: SgNode, source: Source, rules: list[Rule], matches: list[tuple[Rule, SgNode]]) -> Gap | None:
+        errors = root.find_all(kind="ERROR")
+        if not errors:
             return None
-        return Gap(f"{self.name} read around a syntax error on line {lines_of(error).start}", Severity.NOTE)
+        # The parser may give up on the line after an error too.
+        lines = {line for span in set(map(lines_of, errors)) for line in (*span, span.stop)}
+        text = "\n".join(line for number, line in enumerate(source.lines, 1) if number in lines).encode()
+        read = {rule for rule, node in matches if lines_of(node).start in lines}
+        error = f"a syntax error on line {min(lines)}"
+        if hidden := next((rule for rule in rules if rule not in read and _could_match(rule, text)), None):
+            return Gap(f"{error} keeps {self.name} from judging what may be {hidden.kind.name}", is_broken=True)
+        return Gap(f"{self.name} read around {error}", Severity.NOTE)
 
 
 def _is_its_own_match(rule: Rule, node: SgNode) -> bool:
@@ -74,11 +86,22 @@ def _is_its_own_match(rule: Rule, node: SgNode) -> bool:
     return any(match.start() <= opening < match.end() for match in _compiled(rule.text).finditer(text.encode()))
 
 
-@cache
-def _signs(rule: Rule) -> tuple[Any, ...]:
-    return tuple(_compiled(each) for each in (rule.text.removeprefix("^").removesuffix("$"), rule.needs) if each)
+def _for_file(rule: Rule, data: bytes) -> Rule | None:
+    """The rule with the file's own names in it, if the file's text could match."""
+    if rule.needs and not _compiled(rule.needs).search(data):
+        return None
+    if rule.names:
+        names = {name.decode() for match in _compiled(rule.names).finditer(data) for name in match.groups() if name}
+        # No identifier is spelt like the mark, so without names that part of the rule matches nothing.
+        either = "|".join(sorted(names)[:_MOST_NAMES]).replace("$", r"\$") or LOCAL_NAME
+        rule = replace(rule, text=rule.text.replace(LOCAL_NAME, f"(?:{either})"))
+    return rule if _could_match(rule, data) else None
 
 
-@cache
+def _could_match(rule: Rule, data: bytes) -> bool:
+    return bool(_compiled(rule.text.removeprefix("^").removesuffix("$")).search(data))
+
+
+@lru_cache(maxsize=512)
 def _compiled(pattern: str) -> Any:
     return re2.compile(pattern.encode())

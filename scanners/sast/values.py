@@ -16,11 +16,15 @@ _MAX_DEPTH = 40
 _STRINGS = {"string", "template_string", "interpreted_string_literal", "raw_string_literal", "string_literal"}
 _QUOTES = {"string_start", "string_end"}
 _INTERPOLATIONS = {"interpolation", "template_substitution"}
-_WRAPPERS = {"parenthesized_expression", "as_expression", "non_null_expression", "expression_list", "await_expression"}
+_WRAPPERS = {
+    "parenthesized_expression", "as_expression", "non_null_expression", "expression_list", "await_expression",
+    "literal_element", "variadic_argument", "generator_expression", "list_comprehension",
+}  # fmt: skip
+"""Their first part makes their text."""
 _JOINED = {"concatenated_string", "tuple", "list", "array"}
 _BINARY = {"binary_operator", "binary_expression", "boolean_operator"}
 _CHOICES = {"conditional_expression", "ternary_expression"}
-_CALLS = {"call", "call_expression", "method_invocation"}
+_CALLS = {"call", "call_expression", "method_invocation", "object_creation_expression"}
 _ASSIGNMENTS = {
     "assignment", "augmented_assignment", "assignment_expression", "augmented_assignment_expression",
     "variable_declarator", "short_var_declaration", "assignment_statement", "var_spec", "const_spec",
@@ -33,9 +37,11 @@ _MUTABLE = re.compile(r"(?:export\s+)?(?:let|var)\b|(?:private|protected|public|
 _LITERAL = re.compile(r"^(?:integer|float|number|true|false|none|null|nil|regex)$|(?:int|integer|null)_literal$")
 _CONSTANT = re.compile(r"(?:\w+\.)*(?:_?[A-Z][A-Z\d_]+|__\w+__)|sys\.executable|process\.execPath")
 _MADE_HARMLESS = re.compile(
-    r"(?i)(?:^|\.)(?:int|float|len|number|parse(?:int|float|long)|itoa|format(?:int|uint))$|(?<!un)(?:quote|escape)|saniti[sz]e"
-    r"|placeholder|^shlex\.join$"
+    r"(?i)(?:^|\.)(?:int|float|len|number|parse(?:int|float|long)|itoa|format(?:int|uint))$|placeholder|^shlex\.join$"
+    r"|^(?!.*(?:html|xml)).*(?:(?<!un)(?:quote|escape)|saniti[sz]e)"
 )
+_BUILDER = re.compile(r"String(?:Builder|Buffer)|strings\.Builder")
+_ADDS_TO_A_BUILDER = re.compile(r"(\w+)\s*\.(?:append|WriteString)\(|fmt\.Fprintf\(&?(\w+),")
 _FORMATS_ITS_FIRST_ARGUMENT = re.compile(r"(?:fmt\.Sprintf|String\.format|util\.format)$")
 _KEEPS_ITS_TEXT = re.compile(r"(?:^|\.)(?:text|dedent|str|String)$")
 _PLACEHOLDER = re.compile(r"%%|%(?:\(\w+\)|\[\d\]|\d\$)?[-+0#]?\d*(?:\.\d+)?([a-zA-Z])")
@@ -43,6 +49,7 @@ _FIELD = re.compile(r"\{\{|\{(\w*)[^{}]{0,40}\}")
 _FROM_OUTSIDE = re.compile(
     r"\b(?:req|request|ctx\.request)\.(?:query|body|params|args|form|values|data|json|headers|cookies|files|GET|POST"
     r"|get_json|get_data|getParameter|getHeader|getInputStream)|\b(?:r|req)\.(?:URL\.Query|(?:Post)?FormValue|PathValue)"
+    r"|\.recv\(|(?i:socket)\.getInputStream"
     r"|\bc\.(?:Query|Param|PostForm)\(|(?<![\w.])input\(|(?i:\b(?:user_?input|untrusted))|\blocation\.(?:hash|search)"
 )
 
@@ -69,7 +76,23 @@ def value_of(expression: SgNode) -> Value:
 def arguments(call: SgNode) -> list[SgNode]:
     """Empty for a tagged template, whose tag decides what becomes of its values."""
     listed = call.field("arguments")
-    return _parts(listed) if listed and listed.kind() not in _STRINGS else []
+    if listed is None or listed.kind() in _STRINGS:
+        return []
+    return [listed] if listed.kind() == "generator_expression" else _parts(listed)
+
+
+def assigned(assignment: SgNode) -> SgNode | None:
+    value = assignment.field("right") or assignment.field("value")
+    return _parts(value)[0] if value and value.kind() == "expression_list" and len(_parts(value)) == 1 else value
+
+
+def is_from_outside(node: SgNode) -> bool:
+    """Whether it is a request's or a user's text itself, and not something made from that."""
+    return bool(_FROM_OUTSIDE.match(node.text()))
+
+
+def function_around(node: SgNode) -> SgNode | None:
+    return next((each for each in node.ancestors() if _FUNCTION.search(each.kind())), None)
 
 
 def _parts(node: SgNode) -> list[SgNode]:
@@ -124,22 +147,33 @@ class _Walk:
         return f"{left_text} {self.text(right, depth)}"
 
     def _call(self, node: SgNode, depth: int) -> str:
-        function = node.field("function") or node
-        receiver, given = function.field("object"), arguments(node)
-        name = function.text() if function is not node else f"{_field_text(node, 'object')}.{_field_text(node, 'name')}"
+        receiver, name = _callee(node)
+        given = arguments(node)
         if _MADE_HARMLESS.search(name.rpartition(")")[2][-60:]):
             return _FIXED
         if given and _FORMATS_ITS_FIRST_ARGUMENT.search(name):
             return self._filled(self.text(given[0], depth), given[1:], depth)
-        if receiver and name.endswith(".formatted"):
-            return self._filled(self.text(receiver, depth), given, depth)
-        if receiver and name.endswith(".format"):
-            return self._formatted(self.text(receiver, depth), given, depth)
-        if len(given) == 1 and _KEEPS_ITS_TEXT.search(name):
-            return self.text(given[0], depth)
-        if receiver and name.endswith((".strip", ".trim", ".toString")):
-            return self.text(receiver, depth)
-        return self._unknown(node)
+        if _BUILDER.fullmatch(name) or (len(given) == 1 and _KEEPS_ITS_TEXT.search(name)):
+            return "".join(self.text(each, depth) for each in given)
+        text = self._method(receiver, name.rpartition(".")[2].strip(), given, depth) if receiver else None
+        return self._unknown(node) if text is None else text
+
+    def _method(self, receiver: SgNode, name: str, given: list[SgNode], depth: int) -> str | None:
+        match name, given:
+            case "formatted", _:
+                return self._filled(self.text(receiver, depth), given, depth)
+            case "format", _:
+                return self._formatted(self.text(receiver, depth), given, depth)
+            case "strip" | "trim" | "toString" | "String", _:
+                return self.text(receiver, depth)
+            case "concat" | "append", _:
+                return "".join(self.text(each, depth) for each in (receiver, *given))
+            case "map", [function]:
+                return self.text(function.field("body"), depth)
+            # A list in a variable may have been filled anywhere.
+            case "join", [other] if "identifier" not in (receiver.kind(), other.kind()):
+                return f"{self.text(receiver, depth)} {self.text(other, depth)}"
+        return None
 
     def _filled(self, template: str, given: list[SgNode], depth: int) -> str:
         """As printf does it. A number cannot carry an injection."""
@@ -165,12 +199,29 @@ class _Walk:
         texts = []
         for assignment, always_runs in self._assignments_before(use):
             self.sources.append(assignment)
-            value = assignment.field("right") or assignment.field("value")
-            is_unpacked = _target(assignment) != use.text()
-            texts.append(self._unknown(value) if value and is_unpacked else self.text(value, depth))
+            texts.append(self._given_by(assignment, use.text(), depth))
             if always_runs and _field_text(assignment, "operator") in ("", "="):
                 return "".join(reversed(texts))
-        return self._unknown(use) + "".join(reversed(texts))
+        return (_FIXED if _is_declared_a_number(use) else self._unknown(use)) + "".join(reversed(texts))
+
+    def _given_by(self, assignment: SgNode, name: str, depth: int) -> str:
+        if assignment.kind() in _CALLS:
+            return self._added(assignment, depth)
+        value = assigned(assignment)
+        if value is None:
+            return "" if _BUILDER.fullmatch(_field_text(assignment, "type")) else HOLE
+        return self.text(value, depth) if _target(assignment) == name else self._unknown(value)
+
+    def _added(self, call: SgNode, depth: int) -> str:
+        """What `a.append(b).append(c)` adds to `a`."""
+        if _callee(call)[1] == "fmt.Fprintf" and len(given := arguments(call)) > 1:
+            return self._filled(self.text(given[1], depth), given[2:], depth)
+        added: list[SgNode] = []
+        link: SgNode | None = call
+        while link and link.kind() in _CALLS:
+            added += reversed(arguments(link))
+            link = _callee(link)[0]
+        return "".join(self.text(each, depth) for each in reversed(added))
 
     def _assignments_before(self, use: SgNode) -> Iterator[tuple[SgNode, bool]]:
         """The assignments to a variable that can come before its use, latest first."""
@@ -194,6 +245,8 @@ class _Walk:
             if kind in _ASSIGNMENTS:
                 if name in _WORD.findall(target := _target(node)) and "." not in target and len(_parts(node)) > 1:
                     yield node, always_runs
+            elif kind in _CALLS and (adding := _ADDS_TO_A_BUILDER.match(node.text())) and name in adding.groups():
+                yield node, False
             elif not _FUNCTION.search(kind) and name in node.text():
                 pending += [(part, always_runs and bool(_STATEMENT.search(kind))) for part in node.named_children()]
 
@@ -209,6 +262,20 @@ def _parts_that_make_it(node: SgNode) -> list[SgNode]:
         condition = 1 if kind == "conditional_expression" else 0
         return [part for at, part in enumerate(_parts(node)) if at != condition]
     return _parts(node) if kind in _JOINED else _parts(node)[:1] if kind in _WRAPPERS else []
+
+
+def _callee(call: SgNode) -> tuple[SgNode | None, str]:
+    """What a method is called on, and the whole name that stands before the bracket."""
+    if function := call.field("function") or call.field("type"):
+        return function.field("object") or function.field("operand"), function.text()
+    return call.field("object"), f"{_field_text(call, 'object')}.{_field_text(call, 'name')}"
+
+
+def _is_declared_a_number(use: SgNode) -> bool:
+    """Java joins a number to a text with no call that would show it."""
+    function = function_around(use)
+    declaration = rf"\b(?:int|long|double|boolean|Integer|Long|UUID) {re.escape(use.text())}\b"
+    return bool(function and re.search(declaration, _field_text(function, "parameters")))
 
 
 def _target(assignment: SgNode) -> str:

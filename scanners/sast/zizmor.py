@@ -22,7 +22,17 @@ _WRITTEN_BY_ANYONE = re.compile(
     r"|toJSON\(\s*github(?:\.event)?\s*\)",
     re.IGNORECASE,
 )
-_CHOSEN_BY_A_MAINTAINER = re.compile(r"github\.event\.(?:inputs|release|repository|ref|pull_request\.base)\b")
+_CHOSEN_BY_A_MAINTAINER = re.compile(r"github\.event\.(?:inputs|label|release|repository|ref|pull_request\.base)\b")
+_CHECKS_OUT_THE_FORK = re.compile(
+    r"(?m)^[^#\n]*(?:\bref:.*(?:pull_request\.head\.(?:sha|ref)|github\.head_ref|refs/pull/)|gh pr checkout)"
+)
+_RUNS_ITS_CODE = re.compile(
+    r"(?m)^[ \t-]*(?:run:[ \t]*|uses:[ \t]*(?=\./))?"
+    r"(?:\./|(?:npm|npx|yarn|pnpm|make|pytest|tox|pip install|mvn|gradle|cargo|go (?:test|run)|bundle)(?:\s|$))"
+)
+_WAITS_FOR_A_PERSON = re.compile(
+    r"(?m)^[ \t]*(?:environment:|if:.*(?:label|author_association|actor|login|repo\.|merged))"
+)
 _ADVICE = {
     "template-injection": (94, "Put the value in `env:`, and use the variable, in quotes, in the script."),
     "dangerous-triggers": (829, "Use `pull_request`, or make sure that the job runs nothing from the pull request."),
@@ -102,7 +112,7 @@ class Zizmor:
             f"workflow-{audit.ident}", cwe, f"{audit.desc[:1].upper()}{audit.desc[1:]}: {place.annotation}", fix
         )
         code = source.encoded[place.start : place.end].decode(errors="replace")
-        confidence = _confidence(audit, code)
+        confidence = _confidence(audit, code, source.text)
         if confidence is Confidence.POSSIBLE:
             # An edit further down in a job, or a move to an action's next tag, leaves these findings as they were.
             code = code.lstrip().partition("\n")[0].partition("@")[0]
@@ -118,8 +128,12 @@ def _usual_name(path: str) -> str | None:
     return ".github/workflows/a.yml" if _WORKFLOW.fullmatch(path) else "action.yml" if _ACTION.fullmatch(path) else None
 
 
-def _confidence(audit: _Audit, code: str) -> Confidence:
+def _confidence(audit: _Audit, code: str, workflow: str) -> Confidence:
     """Only what lets a stranger run code blocks. The other audits are hardening that most workflows lack."""
+    if audit.ident == "dangerous-triggers":
+        checkout = _CHECKS_OUT_THE_FORK.search(workflow)
+        is_open = bool(checkout and _RUNS_ITS_CODE.search(workflow, checkout.end()))
+        return Confidence.CERTAIN if is_open and not _WAITS_FOR_A_PERSON.search(workflow) else Confidence.POSSIBLE
     if audit.ident == "template-injection":
         is_open = bool(_WRITTEN_BY_ANYONE.search(code)) and not _CHOSEN_BY_A_MAINTAINER.search(code)
     else:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from rules import globs
 from rules.change import Blob, ChangedFile
 from rules.secops.blind_spots import Gap
-from rules.secops.code import Placed, introduced, is_test_code, without_layout
+from rules.secops.code import Placed, introduced, is_judged_harder, without_layout
 from rules.secops.weakness import Weakness
 from scanners.blobs import BlobCache, BlobScanner, found_in, gaps_in
 from scanners.git.change import Change
@@ -37,13 +37,13 @@ def scan_code(scanner: BlobScanner[Weakness], cache: BlobCache, change: Change, 
 
 
 def _reads_the_same(scanner: BlobScanner[Weakness], file: ChangedFile) -> bool:
-    """A file that was only moved, and is no less a test than it was, holds nothing new."""
+    """A file that was only moved, and is judged no harder where it went, holds nothing new."""
     old, new = file.old, file.new
     return bool(
         old
         and new
         and (old.oid, scanner.view(old)) == (new.oid, scanner.view(new))
-        and is_test_code(old.path) <= is_test_code(new.path)
+        and not is_judged_harder(old.path, new.path)
     )
 
 

@@ -6,14 +6,15 @@ from ast_grep_py import SgNode
 
 from rules.secops import kinds
 from rules.secops.weakness import Confidence
-from scanners.sast.rule import (
+from scanners.sast.rule import Rule, Weight
+from scanners.sast.weights import (
     NOT_A_LITERAL,
     SQL_WORD,
-    Rule,
-    Weight,
     always,
+    built_condition,
     built_sql,
     fed_from_outside,
+    hashed,
     run_by_a_shell,
     unless_the_user_asks,
 )
@@ -32,10 +33,11 @@ RULES = (
     Rule(
         kinds.SQL_INJECTION,
         _CALL,
-        r"\.(?:(?:Query(?:Row)?x?|Exec|Prepare|Select|Get)(?:Context)?|Raw)\(" + NOT_A_LITERAL,
+        r"\.(?:(?:Query(?:Row)?x?|(?:Must)?Exec|Preparex?|Select|Get)(?:Context)?|Raw)\(" + NOT_A_LITERAL,
         built_sql,
         needs=SQL_WORD,
     ),
+    Rule(kinds.SQL_INJECTION, _CALL, r"\.(?:Where|Having)\(" + NOT_A_LITERAL, built_condition),
     Rule(kinds.SHELL_INJECTION, _CALL, r"^exec\.Command(?:Context)?\(", run_by_a_shell),
     Rule(
         kinds.CODE_INJECTION,
@@ -60,6 +62,6 @@ RULES = (
         always(Confidence.POSSIBLE),
     ),
     Rule(kinds.WEAK_CIPHER, _CALL, r"^(?:des\.New(?:TripleDES)?Cipher|rc4\.NewCipher)\(", always(Confidence.LIKELY)),
-    Rule(kinds.WEAK_HASH, _CALL, r"^(?:md[45]|sha1)\.(?:New|Sum)\(", always(Confidence.POSSIBLE)),
+    Rule(kinds.WEAK_HASH, _CALL, r"^(?:md[45]|sha1)\.(?:New|Sum)\(", hashed),
     Rule(kinds.WEAK_KEY, _CALL, r"^rsa\.GenerateKey\([\w.]+,\s*(?:512|768|1024)\)", always(Confidence.LIKELY)),
 )

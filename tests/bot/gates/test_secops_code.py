@@ -164,3 +164,24 @@ def test_excluded_code_is_counted_in_the_remarks(work_tree):
     verdict = judge(change(work_tree, {"vendor/run.py": SHELL}), "secops: {exclude: [vendor]}")
     assert said(verdict) == []
     assert "`secops.exclude` kept 1 file from the code rules." in verdict.remarks
+
+
+def test_a_release_script_may_build_commands_from_its_own_values(work_tree):
+    fed = "import os\nos.system(input())\n"
+    change(work_tree, {"scripts/release.py": SHELL, "scripts/release/ask.py": fed, "shop/release.py": SHELL})
+    assert sorted(said(judge(work_tree))) == [
+        ("block", "shell-injection", "scripts/release/ask.py"),
+        ("block", "shell-injection", "shop/release.py"),
+        ("note", "shell-injection", "scripts/release.py"),
+    ]
+
+
+def test_a_release_script_that_moves_into_the_product_is_judged_again(work_tree):
+    change(work_tree, {"scripts/release.py": None, "shop/run.py": SHELL}, base={"scripts/release.py": SHELL})
+    assert said(judge(work_tree)) == [("block", "shell-injection", "shop/run.py")]
+
+
+def test_an_edit_to_another_argument_leaves_an_old_command_old(work_tree):
+    text = "import subprocess\n\n\ndef run(x):\n    at = '{}'\n    subprocess.run(['sh', '-c', x], cwd=at)\n"
+    change(work_tree, {"a.py": text.format("b")}, base={"a.py": text.format("a")})
+    assert said(judge(work_tree)) == []
