@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import product
 
 from rules.change import Blob, ChangedFile
 from rules.secops.allowlist import Allowlist
@@ -29,6 +30,19 @@ class Sighting:
         """The same however a key of several lines is indented, and whatever ends its lines."""
         return "".join(self.secret.value.split())
 
+    @property
+    def state(self) -> tuple[str, bool, bool]:
+        return self.value, self.suppressed, self.secret.confident
+
+    @property
+    def excuses(self) -> Iterable[tuple[str, bool, bool]]:
+        """The states that are nothing new where the base had this sighting.
+
+        Taking a suppression away introduces nothing, while adding one needs a person. A doubtful value, such as a
+        test's password, is new once it is put to real use.
+        """
+        return product([self.value], {False, self.suppressed}, {False, self.secret.confident})
+
 
 Sightings = Mapping[Blob, Sequence[Sighting]]
 
@@ -44,20 +58,19 @@ class Leaks:
     def at_head(self, files: Sequence[ChangedFile], found: Sightings) -> Iterator[Finding]:
         """Secrets that a changed file gains, unless they moved there from another."""
         moved = {
-            (each.value, each.suppressed)
+            excused
             for file in files
             for kept in [_values(found, file.new)]
             for each in _in(found, file.old)
             if each.value not in kept
+            for excused in each.excuses
         }
         for file in files:
-            had = {(each.value, each.suppressed) for each in _in(found, file.old)}
+            had = {excused for each in _in(found, file.old) for excused in each.excuses}
             gained = [
                 each
                 for each in _in(found, file.new)
-                # Taking a suppression away introduces nothing, while adding one needs a person.
-                if not any((each.value, state) in old for state in (True, each.suppressed) for old in (had, moved))
-                and not self._allowed(each, file.path, None)
+                if each.state not in had and each.state not in moved and not self._allowed(each, file.path, None)
             ]
             yield from (self._in_file(each, file.path) for each in _each_value_once(gained))
 

@@ -17,12 +17,13 @@ _LABELS = {
     Role.VAGUE: ("generic-api-key", "API key or token"),
 }
 _CONTEXT = 200
+_LONGEST_PASSWORD = 128
 
 _NAME_END = re.compile(rf"""(?:{STEMS})[\w.-]{{0,60}}+(?=[\s,"'`\\=:>\]<?*]|[({{]["'])""".encode())
 _NAME_START = re.compile(rb"[\w.-]{0,80}")
 
 _PARTS = {
-    b"quoted": rb"""(?:[bruLN@]|\[\]byte\(|[\w.:]{1,30}\((?=["'][^\s"']{16}))?
+    b"quoted": rb"""(?:[bfruLN@]|\[\]byte\(|SecretStr\(|Field\((?:default=)?|[\w.:]{1,30}\((?=["'][^\s"']{16}))?
         (?P<quote>\\?(?:"{3}|["'`]))(?P<quoted>(?:(?!(?P=quote))(?:\\\S|[^\s\\])){1,512}+)(?P=quote)""",
     b"bare": rb"""(?P<bare>[^\s"'`\\<][^\s"'`\\]{5,511}+)""",
     b"close": rb"""(?:\\?["'`]|\*\*)?\]{0,2}""",
@@ -49,7 +50,7 @@ def _form(after: bytes, name: bytes = b"") -> _Form:
 _FORMS = (
     # <password>v</password>, <string name="api_key">v</string>, <key>Token</key><string>v</string>
     _form(
-        rb"""(?:["']?(?:[ ][\w:]{1,20}="[^"]{0,40}")?>|</\w{1,20}>)(?:%(break)s<(?:string|value)>)?%(break)s
+        rb"""(?:["']?(?:[ ][\w:]{1,20}=["'][^"']{0,40}["']){0,4}>|</\w{1,20}>)(?:%(break)s<(?:string|value)>)?%(break)s
         (?:<!\[CDATA\[)?(?P<text>[^\s<]{6,512}?)(?:\]\]>)?%(break)s</"""
     ),
     # key="Password" value="v"; `name: TOKEN` above `value: v`; a Terraform variable's default
@@ -65,6 +66,9 @@ _FORMS = (
     _form(rb"""(?:["']\)[ ])?\{[ ]?%(quoted)s[ ]?\}"""),
     # define("PASSWORD", "v"), getenv("TOKEN", "v")
     _form(rb"""["'],%(break)s%(quoted)s,?%(break)s\)""", name=rb"""(?:[\w>]\(\s*|\(\w+, )["'][\w.:-]+$"""),
+    # YAML: password: &anchor v, and a value on a line of its own
+    _form(rb":[ ](?:&[\w-]{1,60}|!!str)[ ](?:%(quoted)s|%(bare)s)"),
+    _form(rb":\r?\n[ ]{1,80}+%(bare)s(?<!:)(?=\r?\n|$)"),
     # PASSWORD=v, password: v, ${PASSWORD:-v}, and a YAML block
     _form(rb"%(close)s%(gap)s(?::-|[:?]?=|:(?:\*\*|[ ][|>]-?\r?\n%(break)s)?)%(gap)s%(bare)s"),
     # ENV TOKEN v, #define KEY "v", PASSWORD 'v' in SQL, settings files with no separator, and --password v
@@ -80,6 +84,7 @@ _FORMS = (
 _BARE_END = re.compile(rb"(?:;[A-Za-z][A-Za-z ]*(?:=.*)?|&(?:amp;)?[a-z_]+=.*|</.*|[;,.)\]}]+)$")
 _CODE_PUNCTUATION = re.compile(rb"[(){}\[\],?]|&&|\|\||^[!=]|=[^=]")
 _BASE64 = re.compile(rb"[A-Za-z\d+/]+={0,2}")
+_TOKEN = re.compile(rb"[\w+/.~-]++={0,2}")
 _ONE_WORD = re.compile(rb"[\w!@#$%^&*.-]{5,}\n?")
 _COMMENT = re.compile(rb"(?:^|\s)(?:#|//|/\*|\*|--)\s")
 _PARAMETER = re.compile(rb"[;?&][\w -]+$")
@@ -105,6 +110,8 @@ def _judged(match: re.Match[bytes], role: Role, place: Place, line: bytes) -> It
     written = match[group]
     if group == "bare":
         written = _BARE_END.sub(b"", written)
+        if len(written) > _LONGEST_PASSWORD and not _TOKEN.fullmatch(written):
+            return
         if place.is_code and (_CODE_PUNCTUATION.search(written) or not _is_inside_text(line)):
             return
     # A Kubernetes secret holds base64, in which even "changeme" looks random.

@@ -21,6 +21,7 @@ class _Form:
     """Run over lowered text, and opens with a literal, which keeps the search quick. Its group is the value."""
 
 
+_QUOTED = rb"""["']([^\s"']{6,256})["']"""
 _URL = ("url-password", "Password in a URL", Role.PASSWORD)
 _HEADER = ("authorization-header", "Credential in a header", Role.KEY)
 _PASSWORD = ("password", "Password", Role.PASSWORD)
@@ -38,14 +39,24 @@ _FORMS = tuple(
         ),
         _Form(*_PASSWORD, rb"""curl\b(?:[^\n]|\\\r?\n){0,300}? (?:-u|--user)[ =]?["']?[^\s:]{1,99}:([^\s"']{6,256})"""),
         _Form(*_PASSWORD, rb"""mysql\w{0,8} [^\n]{0,200}?(?<= )-p["']?([^\s"']{6,256})"""),
+        _Form(*_PASSWORD, rb"""redis-cli [^\n]{0,200}?(?<= )-a ["']?([^\s"']{6,256})"""),
         _Form(*_PASSWORD, rb"""sshpass -p ?["']?([^\s"']{6,256})"""),
         _Form(*_PASSWORD, rb"""docker login [^\n]{0,200}?(?<= )-p ["']?([^\s"']{6,256})"""),
         _Form(*_PASSWORD, rb"""convertto-securestring (?:-string )?["']([^\s"']{6,256})["'] -asplaintext"""),
         _Form(*_PASSWORD, rb"""echo ["']?\w{1,32}:([^\s"']{6,256})["']? ?\| ?chpasswd"""),
         _Form(*_PASSWORD, rb":5432:[\w*-]{1,63}:[\w*-]{1,63}:(\S{6,256})"),
         _Form(*_PASSWORD, rb"identified (?:with \w{1,40} )?by '([^\s']{6,256})'"),
-        _Form(*_PASSWORD, rb"""auth(?: ?= ?)?\(["'][^\s"']{1,100}["'], ?["']([^\s"']{6,256})["']\)"""),
-        _Form(*_PASSWORD, rb"""credentials?\(["'][^\s"':]{1,100}["'], ?["']([^\s"']{6,256})["']\)"""),
+        _Form(*_PASSWORD, rb"""auth(?:entication| ?= ?)?\(["'][^\s"']{1,100}["'], ?%s[.)]""" % _QUOTED),
+        _Form(*_PASSWORD, rb"""credentials?\(["'][^\s"':]{1,100}["'], ?%s\)""" % _QUOTED),
+        _Form(*_PASSWORD, rb"""\.login\([^\s,()]{1,100}, ?%s\)""" % _QUOTED),
+        _Form(*_PASSWORD, rb"password\.equals\(%s\)" % _QUOTED),
+        _Form(*_PASSWORD, rb"""value=%s (?:key|name)=["'][\w.:-]{0,60}password["']""" % _QUOTED),
+        _Form(
+            "generic-secret",
+            "Secret",
+            Role.SECRET,
+            rb"jwt\.(?:sign|verify|encode|decode)\((?:[\w.]{1,60}|\{[^{}]{0,300}\}), ?%s" % _QUOTED,
+        ),
         _Form(*_PASSWORD, rb'getconnection\([^\n,]{1,200}, ?[^\n,]{1,100}, ?"([^\s"]{6,256})"\)'),
     )
 )

@@ -41,6 +41,7 @@ _LOOKUP_KEYS = _one_of(
     " product project issue dedup routing lookup item entity node field column query group meta i search"
     " recv state data config pref preference"
 )
+_ROUNDS = _one_of("first second last final single multi render shadow compiler low high band boarding")
 _DESCRIPTIONS = _one_of(
     "id ids name names type kind url uri path file dir ref arn label title hint prompt field param header prefix suffix"
     " pattern regex regexp format length len size min max chars characters charset alphabet policy version algorithm"
@@ -68,7 +69,7 @@ def role_of(name: str) -> Role | None:
 
 def _role_of_ending(words: list[str]) -> Role | None:
     before, last = ["", "", *words][-2:]
-    if _PASSWORD.fullmatch(last):
+    if _PASSWORD.fullmatch(last) and not (last == "pass" and before in _ROUNDS):
         return Role.PASSWORD
     if last.endswith("secret") or last == "secretkey" or (before, last) == ("secret", "key"):
         return Role.SECRET

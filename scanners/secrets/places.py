@@ -35,10 +35,13 @@ class Place:
     @classmethod
     def of(cls, path: str) -> "Place":
         lowered = path.lower()
+        names_tests = bool(_TEST.search(lowered) or _TEST_CLASS.search(path))
+        # The workflow that runs the tests makes up passwords for its services, but a random key in it is a real one.
+        is_workflow = lowered.startswith(".github/workflows/")
         return cls(
             is_code=bool(_CODE.search(lowered)),
-            is_test=bool(_TEST.search(lowered) or _TEST_CLASS.search(path)),
-            is_manual=bool(_MANUAL.search(lowered)),
+            is_test=names_tests and not is_workflow,
+            is_manual=bool(_MANUAL.search(lowered)) or (names_tests and is_workflow),
             is_translation=bool(_TRANSLATION.search(lowered)),
             is_lock_file=bool(_LOCK_FILE.search(lowered)),
         )

@@ -27,10 +27,13 @@ _FOLLOWERS = {
 _RUN = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _VOWEL = re.compile("[aeiouy]")
 _HEX = re.compile(r"(?:0x)?[0-9a-f-]{16,}|(?:0x)?[0-9A-F-]{16,}")
-_BLANKED = re.compile(r"xxxxx|XXXXX|\*\*\*|\.\.\.|…|EXAMPLE|[Ee]xample|REDACTED|redacted|YOUR[_-]|your[_-]|0{8}")
+_BLANKED = re.compile(
+    r"xxxxx|XXXXX|\*\*\*|\.\.\.|…|EXAMPLE|[Ee]xample|REDACTED|redacted|YOUR[_-]|your[_-]|0{8}"
+    r"|123e4567-e89b|550e8400-e29b"  # the UUIDs that every manual shows
+)
 _STAND_IN_WORDS = (
     "test|dummy|fake|mock|sample|example|placeholder|changeme|changeit|change.?this|change.me|replace|insert|your|todo"
-    "|fixme|redacted|masked|invalid|wrong|notreal|not.a.|foobar|insecure.?dev|xxxx|qwerty|asdf|deadbeef|hunter2"
+    "|fixme|redacted|masked|invalid|wrong|notreal|not.a.|not.?used|foobar|insecure.?dev|xxxx|qwerty|asdf|deadbeef|hunter2"
 )
 _STAND_IN = re.compile(
     f"(?:(?<![A-Za-z])|my|super)(?:{_STAND_IN_WORDS})|(?<![A-Z])(?:{_STAND_IN_WORDS.upper()})|{_STAND_IN_WORDS.title()}"
@@ -45,6 +48,7 @@ _REFERENCE = re.compile(
     | ^(?:~|\.\.?|[A-Z]:)[/\\] | ^[\w./-]+\.(?:pem|key|crt|json|txt|ya?ml|p12|jks|png|svg|html?|js|php)$
     | ^[\w.+-]+@[a-z\d-]+(?:\.[a-z]{2,})+$ | ^[~^<>=v]*\d+\.\d+\.[\dx] | ^\d{4}-\d\d-\d\d
     | ^\^.*\$$ | \[(?:a-z|A-Z|0-9) | \(\?[=:!i] | \\[dswux] | ^[+.,].*[+.,(]$ | ^[a-z_]{3,}=[^=] | \.\*\.
+    | ^![a-z]+$
     """,
     re.VERBOSE,
 )
@@ -58,7 +62,9 @@ _UNUSABLE = re.compile(
     re.VERBOSE,
 )
 """Hashes, ciphertext, and keys that are public or open only a sandbox."""
-_ROLE_WORD = re.compile(r"(?i)p[a@][s$]{2}w[o0]?r?d|secret|token|(?<![a-z])(?:pass|pwd|key|admin|root|user)(?![a-z])")
+_ROLE_WORD = re.compile(
+    r"(?i)p[a@][s$]{2}w[o0]?r?d|secret|token|(?<![a-z])(?:pass|pwd|key|admin|root|user|postgres|mysql)(?![a-z])"
+)
 _EXPRESSION = re.compile(r"[$@:*&!]?[A-Za-z_][\w-]*(?:(?:\.|::|->|/)[A-Za-z_][\w-]*)+|/[\w./-]+|[\w.]+[(\[<].*")
 _CONSTANT = re.compile(r"[A-Z][A-Z\d]*(?:_[A-Z\d]+)+")
 _SLUG = re.compile(r"[a-z]+\d?[a-z]?(?:[_-](?:[a-z]+\d{0,3}[a-z]?|\d{1,8}))+")
@@ -82,7 +88,7 @@ def belief_in(value: str, role: Role, place: Place) -> Belief:
 
 def is_blanked(value: str) -> bool:
     """Whether it is a provider's format filled in by hand, as manuals do."""
-    return bool(_BLANKED.search(value))
+    return bool(_BLANKED.search(value)) or _counting_share(value) >= 0.6
 
 
 def is_wordy(value: str) -> bool:
@@ -116,9 +122,13 @@ def _is_binary(value: str) -> bool:
 
 def _is_patterned(value: str) -> bool:
     """Whether it counts or repeats, as `abcd1234`, `a1b2c3d4` and `abababab` do."""
+    return len(set(value)) < 5 or value in (value + value)[1:-1] or _counting_share(value) >= 0.5
+
+
+def _counting_share(value: str) -> float:
     codes = [ord(character) for character in value.lower()]
     counting = max(sum(b - a == 1 for a, b in zip(codes, codes[gap:], strict=False)) for gap in (1, 2))
-    return counting >= len(value) * 0.5 or len(set(value)) < 5 or value in (value + value)[1:-1]
+    return counting / max(len(codes), 1)
 
 
 def is_generated(value: str, role: Role) -> bool:

@@ -219,3 +219,9 @@ def test_the_command_lines_key_is_lasting_private_and_its_own(work_tree):
         for path in cache_folder().glob("**/*")
         if path.is_file() and path.stat().st_size < 2**20
     )
+
+
+def test_a_tests_password_is_new_once_it_moves_into_the_product(work_tree):
+    text = f'password = "{fake_secrets.password()}"\n'
+    change(work_tree, {"tests/a.py": None, "shop/a.py": text}, base={"tests/a.py": text})
+    assert said(judge(work_tree)) == [("block", "secret", "shop/a.py")]

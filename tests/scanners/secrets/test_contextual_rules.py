@@ -1,5 +1,6 @@
 import base64
 import json
+import string
 
 import pytest
 
@@ -75,6 +76,16 @@ def found(scanner, path, text):
         ("a.py", 'URL = "postgresql+psycopg://app:«»@db.internal/shop"'),
         (".env", "REDIS_URL=redis://:«»@cache:6379"),
         ("package-lock.json", '"resolved": "https://ci:«»@registry.internal/a.tgz"'),
+        ("a.yaml", "password: &shared «»\n"),
+        ("a.yaml", "password:\n  «»\n"),
+        ("a.xml", '<add value="«»" key="DbPassword"/>'),
+        ("a.xml", "<Password type='plain' scope='db'>«»</Password>"),
+        ("a.sh", "redis-cli -h cache -a «»"),
+        ("a.py", 'smtp.login(sender, "«»")'),
+        ("a.py", 'password: str = Field(default="«»")'),
+        ("a.py", 'password = SecretStr("«»")'),
+        ("a.js", "jwt.sign({ id: user.id }, '«»')"),
+        ("A.java", 'if (password.equals("«»")) {'),
         ("", "For staging, the password is «»."),
         ("", "**Password:** `«»`"),
     ],
@@ -100,6 +111,7 @@ def test_a_password_is_found_in_any_syntax(scanner, path, layout, value):
         (".npmrc", "//registry.internal/:_authToken=«»"),
         ("a.sh", "git clone https://«»@git.internal/a.git"),
         ("docs/setup.md", 'curl -H "Authorization: Bearer «»" https://api.internal'),
+        (".github/workflows/test.yml", "DEPLOY_TOKEN: «»"),
         ("locales/en.json", '{"apiKey": "«»"}'),
     ],
 )
@@ -140,6 +152,11 @@ def test_a_placeholder_reference_or_hash_raises_nothing(scanner, layout, value):
         ("a.yml", "secret: tls-cert-2024\nPOSTGRES_PASSWORD: postgres\nurl: postgres://user:password@localhost/db"),
         ("a.yml", "DB_PASSWORD=\nDB_HOST=db1.internal2\n"),
         ("a.yml", "password: " + base64.b64encode(b"changeme").decode()),
+        ("a.yml", "password: !vault |\nPOSTGRES_PASSWORD: postgres123\npassword:\n  secretKeyRef2024:\n"),
+        ("a.py", 'render_pass = "Shadow2048"'),
+        (".env", "API_KEY=123e4567-e89b-12d3-a456-426614174000"),
+        (".env", f"A=sk_live_{string.ascii_lowercase[:24]}\nB=AKIA{string.ascii_uppercase[:16]}"),
+        (".github/workflows/test.yml", f"POSTGRES_PASSWORD: {CHOSEN}"),
         ("a.tf", "password = random_password.db2.result"),
         ("package.json", '{"jsonwebtoken": "^9.0.2", "generate-password": "1.7.1-beta2"}'),
         ("Podfile.lock", f"  AuthToken: {fake.hex_key(1, 40)}"),
