@@ -31,6 +31,11 @@ def command(
     sarif: str | None,
 ) -> None:
     """Judge the committed HEAD against a base branch, with that branch's policy."""
+    if set(gates) != {Gate.FORMAT}:
+        from bot.folders import cache_folder
+        from bot.gates.secops.start import started_scanner
+
+        started_scanner(cache_folder())
     from bot.gates.local import NoChangeError, check
     from bot.report.terminal import print_standing
 

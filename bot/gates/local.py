@@ -4,11 +4,10 @@ from collections.abc import Collection
 from pathlib import Path
 
 from bot.folders import cache_folder
+from bot.gates.format import judge_format
 from bot.gates.policy import base_policy
-from bot.gates.run import Gates
-from bot.gates.secops.gate import SecopsGate
-from bot.gates.suites import Evidence, gather, local_results
 from rules.change import Description
+from rules.policy.model import Policy
 from rules.sequence import Standing, standing_of
 from rules.verdict import Gate, Mask, Verdict, Waiting
 from scanners.git.change import Change
@@ -29,16 +28,26 @@ def check(
     body: str = "",
 ) -> Standing:
     """Every gate asked for answers, even after one has rejected, so that one run shows all there is to fix."""
-    secops = SecopsGate.local()
-    change = local_change(folder, base)
+    change, description = local_change(folder, base), Description(title, body)
     policy = base_policy(change)
+    if set(gates) == {Gate.FORMAT} and policy.format.enabled:
+        verdict = judge_format(change, description, policy)
+        if not verdict.findings:  # it quotes nothing, so no scanner has to be loaded to mask it
+            return standing_of([verdict])
+    return standing_of(_verdicts(change, description, policy, gates))
+
+
+def _verdicts(change: Change, description: Description, policy: Policy, gates: Collection[Gate]) -> list[Verdict]:
+    from bot.gates.run import Gates
+    from bot.gates.secops.gate import SecopsGate
+    from bot.gates.suites import Evidence, gather, local_results
 
     def evidence(mask: Mask) -> Evidence | Waiting:
         return gather(change, policy.qa, local_results(change.repository, cache_folder(), mask))
 
-    run = Gates(change, Description(title, body), policy, secops, evidence)
+    run = Gates(change, description, policy, SecopsGate.local(), evidence)
     answers = {gate: run.judge(gate) for gate in Gate if gate in gates}
-    return standing_of([a if isinstance(a, Verdict) else Verdict(gate, error=a.reason) for gate, a in answers.items()])
+    return [a if isinstance(a, Verdict) else Verdict(gate, error=a.reason) for gate, a in answers.items()]
 
 
 def local_change(folder: Path, base: str | None) -> Change:

@@ -78,3 +78,10 @@ def test_a_required_scanner_that_is_absent_exits_3(check, work_tree, tmp_path):
     (tmp_path / "git").symlink_to(shutil.which("git"))
     done = check("--json", env={"PATH": str(tmp_path)})
     assert (done.returncode, outcomes(done)["secops"]) == (3, "error")
+
+
+@pytest.mark.parametrize(("title", "loads"), [("fix: round a refund down", False), ("Rounded", True)])
+def test_format_alone_loads_the_secret_scanner_only_to_mask_a_finding(check, work_tree, title, loads):
+    work_tree.commit({".github/prgate.yml": "format: {commits: none, body: {headings: []}}\n"})
+    done = check("--gate=format", "--base=HEAD", "--title", title, env={"PYTHONPROFILEIMPORTTIME": "1"})
+    assert (done.returncode, "kingfisher_sdk" in done.stderr) == (int(loads), loads)
