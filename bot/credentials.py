@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from pydantic import TypeAdapter
@@ -30,16 +30,19 @@ def credentials_file(settings: Settings) -> Path:
 
 
 def load_credentials(settings: Settings) -> Credentials | None:
-    if settings.app_id is not None and settings.private_key_file:
-        return Credentials(
-            settings.app_id,
-            settings.private_key_file.read_text(encoding="utf-8-sig"),
-            settings.webhook_secret.get_secret_value() if settings.webhook_secret else None,
-            settings.client_id,
-            settings.client_secret.get_secret_value() if settings.client_secret else None,
-        )
+    """Each variable that is set goes before the file's value."""
     file = credentials_file(settings)
-    return TypeAdapter(Credentials).validate_json(file.read_bytes()) if file.exists() else None
+    if settings.app_id is not None and settings.private_key_file:
+        keys = Credentials(settings.app_id, settings.private_key_file.read_text(encoding="utf-8-sig"))
+    elif file.exists():
+        keys = TypeAdapter(Credentials).validate_json(file.read_bytes())
+    else:
+        return None
+    if settings.webhook_secret:
+        keys = replace(keys, webhook_secret=settings.webhook_secret.get_secret_value())
+    if settings.client_secret:
+        keys = replace(keys, client_id=settings.client_id, client_secret=settings.client_secret.get_secret_value())
+    return keys
 
 
 def save_credentials(settings: Settings, credentials: Credentials) -> None:

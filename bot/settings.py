@@ -1,6 +1,7 @@
 """The operator's settings, from `PRGATE_*` environment variables. A repository's choices are its policy instead."""
 
 import shlex
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
@@ -18,6 +19,15 @@ def _web_address(text: str) -> str:
     if parts.scheme not in ("http", "https") or not parts.hostname:
         raise ValueError("expected an address that starts with https:// or http://")
     return text
+
+
+def _database_address(secret: SecretStr) -> SecretStr:
+    """The message quotes nothing, since the address holds a password."""
+    with suppress(ValueError):
+        parts = urlsplit(secret.get_secret_value())
+        if parts.scheme in ("postgres", "postgresql", "postgresql+psycopg", "sqlite") and parts.port != 0:
+            return secret
+    raise ValueError("expected postgresql://USER:PASSWORD@HOST:PORT/NAME, or nothing for SQLite")
 
 
 def _items(value: object) -> object:
@@ -59,7 +69,7 @@ class Settings(BaseSettings):
     public_url: BaseUrl | None = None
 
     data_dir: AbsolutePath = Field(default_factory=lambda: platformdirs.user_data_path("prgate"))
-    database_url: SecretStr | None = None
+    database_url: Annotated[SecretStr, AfterValidator(_database_address)] | None = None
     git_cache_gb: float = Field(20, gt=0)
 
     threads: int = Field(4, ge=1)

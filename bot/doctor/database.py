@@ -28,9 +28,6 @@ def check(settings: Settings) -> Iterator[Diagnosis]:
         reason = str(getattr(error, "orig", error)).partition("\n")[0]
         cure = "See that it is running and whole, and that PRGATE_DATABASE_URL names it and a user that may write."
         yield Diagnosis(Level.FAULT, f"The database cannot be written: {reason}", cure)
-    except (ValueError, ImportError):  # not quoted, since it may quote the password
-        cure = "Write it as postgresql://USER:PASSWORD@HOST:PORT/NAME, or unset it for SQLite."
-        yield Diagnosis(Level.FAULT, "PRGATE_DATABASE_URL is no address of a PostgreSQL or SQLite database.", cure)
 
 
 def _folder(folder: Path) -> Diagnosis:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from http import HTTPStatus
 
-from bot.credentials import credentials_file, public_url
+from bot.credentials import public_url
 from bot.doctor.diagnosis import Diagnosis, Level, WorkingApp
 from bot.github.errors import NotFoundError
 from bot.settings import Settings
@@ -11,6 +11,7 @@ from bot.settings import Settings
 _RECENT = 50
 _POLL = "With no public URL, run `prgate serve --poll`."
 _CURES: dict[int, str] = {
+    HTTPStatus.UNAUTHORIZED: "Make the App's webhook secret and PRGATE_WEBHOOK_SECRET the same.",
     HTTPStatus.NOT_FOUND: "Make the App's webhook URL end in /webhook.",
     HTTPStatus.METHOD_NOT_ALLOWED: "Make the App's webhook URL end in /webhook.",
     HTTPStatus.REQUEST_ENTITY_TOO_LARGE: "Let the proxy in front of prgate pass bodies of up to 25 MB.",
@@ -20,11 +21,9 @@ _UNREACHED = f"See that prgate is running, and that GitHub can reach the App's w
 
 
 def check(settings: Settings, app: WorkingApp) -> Iterator[Diagnosis]:
-    # Keys that the set-up page stored are read from its file alone.
-    secret = "PRGATE_WEBHOOK_SECRET" if settings.app_id else f"`webhook_secret` in {credentials_file(settings)}"
     if not app.credentials.webhook_secret:
         level = Level.FAULT if public_url(settings, app.credentials) else Level.WARNING
-        cure = f"Give the App a webhook secret, and set {secret}. {_POLL}"
+        cure = f"Give the App a webhook secret, and set PRGATE_WEBHOOK_SECRET. {_POLL}"
         yield Diagnosis(level, "There is no webhook secret, so no delivery is accepted.", cure)
         return
     try:
@@ -42,5 +41,4 @@ def check(settings: Settings, app: WorkingApp) -> Iterator[Diagnosis]:
     else:
         latest = recent[0]
         seen = f"The latest ({latest.event}, {latest.delivered_at:%Y-%m-%d %H:%M %Z}) failed: {latest.status}."
-        cures = _CURES | {HTTPStatus.UNAUTHORIZED: f"Make the App's webhook secret and {secret} the same."}
-        yield Diagnosis(Level.FAULT, seen, cures.get(latest.status_code, _UNREACHED))
+        yield Diagnosis(Level.FAULT, seen, _CURES.get(latest.status_code, _UNREACHED))

@@ -110,11 +110,12 @@ def _run(
 ) -> tuple[list[str], list[str]]:
     user = comment.user
     permission = "none" if user.is_bot else hosted.client.permission(user.login)
+    author = hosted.client.pull(pull.number).user.login  # a login can be changed, so the stored one will not do
     refusals, replies = [], []
     for index, invocation in enumerate(commands):
         try:
             command = command_named(invocation.name)
-            authorise(command, user.login, pull.author, permission, is_bot=user.is_bot)
+            authorise(command, user.login, author, permission, is_bot=user.is_bot)
             reply = carry_out(
                 hosted,
                 pull.number,

@@ -40,6 +40,20 @@ def test_a_wrong_setting_is_named(monkeypatch, name, value, said):
         read_settings()
 
 
+@pytest.mark.parametrize("url", ["u:hunter22@host", "postgresql://u:hunter22/x", "mysql://u:hunter22@host/x"])
+def test_a_wrong_database_address_is_named_and_not_quoted(monkeypatch, url):
+    monkeypatch.setenv("PRGATE_DATABASE_URL", url)
+    with pytest.raises(WrongUsageError, match="PRGATE_DATABASE_URL: expected postgresql") as raised:
+        read_settings()
+    assert "hunter22" not in str(raised.value)
+
+
+def test_a_variable_goes_before_the_saved_keys(tmp_path):
+    settings = Settings(data_dir=tmp_path, webhook_secret="newer")
+    save_credentials(settings, Credentials(1, "key", "older", "client", "its secret"))
+    assert load_credentials(settings) == Credentials(1, "key", "newer", "client", "its secret")
+
+
 def test_the_sandbox_never_shows_the_data_folder_or_the_key(tmp_path):
     (tmp_path / "key.pem").touch()
     settings = Settings(app_id=1, private_key_file=tmp_path / "key.pem", data_dir=tmp_path / "data")

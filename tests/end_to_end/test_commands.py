@@ -52,6 +52,16 @@ def test_only_another_person_with_write_permission_may_waive(server, rejected):
     assert not events(server, rejected, Waived)
 
 
+def test_an_author_under_a_new_login_is_still_the_author(server, repository_with):
+    repository = repository_with()
+    repository.collaborators[f"renamed-{repository.id}"] = "write"
+    pull = open_pull(repository, title="stuff", author=f"first-{repository.id}")
+    server.settle()
+    pull.author = server.github.user(f"renamed-{repository.id}")
+    ask(server, pull, f"/gate waive {blocks(server.ledger(pull))[0].id} trust me")
+    assert "other than the author" in said(pull, "refusal")[0]
+
+
 def test_a_mistake_gets_a_short_reason(server, rejected):
     known = blocks(server.ledger(rejected))[0].id
     mistakes = {

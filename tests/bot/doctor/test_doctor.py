@@ -3,7 +3,6 @@ import socket
 
 import pytest
 
-from bot.credentials import Credentials, save_credentials
 from bot.demo.github.apps import DEFAULT_PERMISSIONS, EVENT_PERMISSIONS
 from bot.doctor import credentials, database, deliveries, installations, permissions, sandbox, scanners
 from bot.doctor.diagnosis import Level, working_app
@@ -117,12 +116,6 @@ def test_no_webhook_secret_is_a_fault_only_where_there_is_a_public_url(github, s
     assert of_app(deliveries, settings_for(app, webhook_secret=None, public_url="https://gate.test"))
 
 
-def test_the_cure_for_a_missing_secret_names_the_file_when_the_keys_come_from_there(github, tmp_path):
-    app, settings = github.create_app(), Settings(data_dir=tmp_path, github_url=github.url)
-    save_credentials(settings, Credentials(app.id, app.private_key))
-    assert "credentials.json" in of_app(deliveries, settings, Level.WARNING)
-
-
 def test_a_database_is_sound_before_and_after_it_is_set_up(new_database, tmp_path):
     settings = Settings(data_dir=tmp_path, database_url=new_database().get("PRGATE_DATABASE_URL"))
     assert "`prgate serve`" in said(database.check(settings), Level.OK)
@@ -135,10 +128,9 @@ def test_a_store_that_cannot_be_used_is_a_fault_that_shows_no_password(tmp_path,
     assert "not a database" in said(database.check(Settings(data_dir=tmp_path)))
     assert "PRGATE_DATA_DIR" in said(database.check(Settings(data_dir=tmp_path / "prgate.db")))
     password = os.urandom(8).hex()
-    unreadable = (f"u:{password}@host", f"postgresql://u:{password}/x", f"mysql://u:{password}@127.0.0.1:{closed_port}")
-    for url in (f"postgresql://u:{password}@127.0.0.1:{closed_port}/x", *unreadable):
-        fault = said(database.check(Settings(data_dir=tmp_path, database_url=url)))
-        assert "PRGATE_DATABASE_URL" in fault and password not in fault
+    url = f"postgresql://u:{password}@127.0.0.1:{closed_port}/x"
+    fault = said(database.check(Settings(data_dir=tmp_path, database_url=url)))
+    assert "PRGATE_DATABASE_URL" in fault and password not in fault
 
 
 def test_missing_programs_and_rules_are_named(tmp_path, monkeypatch):
