@@ -68,9 +68,9 @@ _FORMS = (
     _form(rb"""["'],%(break)s%(quoted)s,?%(break)s\)""", name=rb"""(?:[\w>]\(\s*|\(\w+, )["'][\w.:-]+$"""),
     # YAML: password: &anchor v, and a value on a line of its own
     _form(rb":[ ](?:&[\w-]{1,60}|!!str)[ ](?:%(quoted)s|%(bare)s)"),
-    _form(rb":\r?\n[ ]{1,80}+%(bare)s(?<!:)(?=\r?\n|$)"),
+    _form(rb":[\r\n]{1,2}[ ]{1,80}+%(bare)s(?<!:)(?=[\r\n]|$)"),
     # PASSWORD=v, password: v, ${PASSWORD:-v}, and a YAML block
-    _form(rb"%(close)s%(gap)s(?::-|[:?]?=|:(?:\*\*|[ ][|>]-?\r?\n%(break)s)?)%(gap)s%(bare)s"),
+    _form(rb"%(close)s%(gap)s(?::-|[:?]?=|:(?:\*\*|[ ][|>]-?[\r\n]%(break)s)?)%(gap)s%(bare)s"),
     # ENV TOKEN v, #define KEY "v", PASSWORD 'v' in SQL, settings files with no separator, and --password v
     _form(
         rb"[ \t]%(gap)s(?:%(quoted)s|%(bare)s(?=%(gap)s(?:[\r\n\\#-]|$)))",

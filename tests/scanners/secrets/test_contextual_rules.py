@@ -78,6 +78,7 @@ def found(scanner, path, text):
         ("package-lock.json", '"resolved": "https://ci:«»@registry.internal/a.tgz"'),
         ("a.yaml", "password: &shared «»\n"),
         ("a.yaml", "password:\n  «»\n"),
+        ("a.yaml", "password:\r  «»\r"),
         ("a.xml", '<add value="«»" key="DbPassword"/>'),
         ("a.xml", "<Password type='plain' scope='db'>«»</Password>"),
         ("a.sh", "redis-cli -h cache -a «»"),
