@@ -19,7 +19,7 @@ CLOSING_REFERENCE = CLOSING_KEYWORD + (
 )
 _MARKUP = (
     r"(?s)<!--(?P<comment>-?>|.*?(?:-->|\Z))|<[!?][^>]*+>"
-    r"""|<(?P<tag>/?[A-Za-z][\w-]*+)(?P<attributes>(?:"[^"<]*+"|'[^'<]*+'|[^<>])*+)>"""
+    r"""|<(?P<tag>/?[A-Za-z][\w-]*+)(?P<attributes>(?>(?:"[^"<]*+"|'[^'<]*+'|[^<>])*))>"""
 )
 # The emoji that Unicode does not class as symbols, with those written as a name, a keycap or a variant.
 _ODD_EMOJI = r":[a-z0-9_+-]+:|.\ufe0f?\u20e3|\W?[\ufe0e\ufe0f]|[ℹ‼⁉↔◻-◾⤴⤵〰〽]"

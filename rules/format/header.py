@@ -5,7 +5,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 _PARTS = re.compile(
-    r"(?P<prefix>(?::[\w+-]++:|\[[^\[\]]*+\]|[A-Z][A-Z0-9]++-\d++|ℹ|[^\w(])*+)"
+    r"(?P<prefix>(?>(?::[\w+-]++:|\[[^\[\]]*+\]|[A-Z][A-Z0-9]++-\d++|ℹ|[^\w(])*))"
     r"(?P<type>[\w-]++)(?P<early>\s*+!(?=\s*+[(\[]))?"
     r"(?:\s*+(?:\((?P<scope>[^()]*+)\)|\[(?P<bracketed>[^\]]*+)\]))?"
     r"(?P<breaking>\s*+!)?(?P<colon>\s*+[:：])?(?P<gap>\s*+)(?P<description>.*)",

@@ -6,7 +6,7 @@ import unicodedata
 from rules.format.scripts import is_in, scripts_of
 from rules.markdown import CLOSING_REFERENCE
 
-_TRAILER = r"(?i)(?:[a-z]++-)++by:"
+_TRAILER = r"(?i)(?>(?:[a-z]++-)+)by:"
 _LOG_LINE = (
     r"Traceback \(most recent|File \"|at \S+ ?\(|[\w.]+(?:Error|Exception):|(?:error|fatal|panic|warning):"
     r"|\[?(?:ERROR|FATAL|FAILED|WARN(?:ING)?|INFO|DEBUG)\b|\[?\d{4}-\d\d-\d\d[ T]\d\d:"
@@ -19,7 +19,7 @@ _TERM = r"(?a)(?<![!-~])(?=[!-~]*?(?:[0-9_=\\/<>{}]|[A-Za-z][A-Z]|\w[.(:]\w))[!-
 # A Greek letter alone is a symbol, as in `5 μs` or `Δt`, and `(ツ)` is a face.
 _SYMBOL = r"(?<![Ͱ-Ͽἀ-῿])[Α-ω](?![Ͱ-Ͽἀ-῿])|\(ツ\)"
 # What follows reads shapes, in which each letter is `o` (the language's own), `l` (Latin) or `x` (any other).
-_LATIN_PHRASE = r"l++(?:(?:['’-]| ++)l++)*+"
+_LATIN_PHRASE = r"l++(?>(?:(?:['’-]| ++)l++)*)"
 _SENTENCE = r"[^.!?。]+[.!?。]?"
 
 

@@ -24,7 +24,7 @@ _NAME_START = re.compile(rb"[\w.-]{0,80}")
 
 _PARTS = {
     b"quoted": rb"""(?:[bfruLN@]|\[\]byte\(|SecretStr\(|Field\((?:default=)?|[\w.:]{1,30}\((?=["'][^\s"']{16}))?
-        (?P<quote>\\?(?:"{3}|["'`]))(?P<quoted>(?:(?!(?P=quote))(?:\\\S|[^\s\\])){1,512}+)(?P=quote)""",
+        (?P<quote>\\?(?:"{3}|["'`]))(?P<quoted>(?>(?:(?!(?P=quote))(?:\\\S|[^\s\\])){1,512}))(?P=quote)""",
     b"bare": rb"""(?P<bare>[^\s"'`\\<][^\s"'`\\]{5,511}+)""",
     b"close": rb"""(?:\\?["'`]|\*\*)?\]{0,2}""",
     b"type": rb"(?:[ ]?:[ ]?[&\w][\w.\[\]<>|?'& ]{0,30}?|[ ](?:string|As[ ]String)|\[\d{0,4}\])?",

@@ -65,10 +65,11 @@ _BASIC = tuple(
 )
 _LOCAL_HOST = re.compile(rb"@(?:localhost|127\.0\.0\.1|\[::1\])")
 _KEY_BLOCK = re.compile(
-    rb"-----BEGIN[ A-Z\d]{0,40} PRIVATE KEY(?: BLOCK)?-----((?:[^-]|-(?!----)){0,16000}+)(?:-----END[ A-Z\d]+-----)?"
+    rb"-----BEGIN[ A-Z\d]{0,40} PRIVATE KEY(?: BLOCK)?-----"
+    rb"((?>(?:[^-]|-(?!----)){0,16000}))(?:-----END[ A-Z\d]+-----)?"
 )
 _KEY_OPENING = re.compile(
-    rb"""(?:(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]*+|\\+[nr]|&#\w+;|<br ?/?>|[\s"'`+,\\#>*.]|//)*+"""
+    rb"""(?>(?:(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]*+|\\+[nr]|&#\w+;|<br ?/?>|[\s"'`+,\\#>*.]|//)*)"""
     rb"[A-Za-z\d+/]{40}"
 )
 _KEY_LINE = re.compile(rb"[A-Za-z\d+/]{40,}={0,2}")

@@ -13,7 +13,7 @@ _OVERLAP = 1 << 15
 # With the whole alphabet turned into "a", a run opens with a literal, which is far quicker to search for.
 _ALPHABET = (string.ascii_letters + string.digits + "+/_-").encode()
 _FLATTENED = bytes.maketrans(_ALPHABET, b"a" * len(_ALPHABET))
-_BASE64 = re.compile(b"a" * 20 + rb"a*+(?:(?<=a{60})\r?\n[ \t]*+a++)*+={0,2}")
+_BASE64 = re.compile(b"a" * 20 + rb"a*+(?>(?:(?<=a{60})\r?\n[ \t]*+a++)*)={0,2}")
 _URL_SAFE = bytes.maketrans(b"-_", b"+/")
 _PRINTABLE = string.printable.encode()
 
