@@ -109,6 +109,14 @@ def test_no_attribute_steers_the_export(work_tree, runner):
     assert run_in(work_tree, runner, "./run.sh; wc -c < test_a.py; cat имя*").log == "$Format:%H$ $Id$\n17\nkept"
 
 
+@pytest.mark.parametrize("keys", [{}, {"setup": "git describe --always", "setup_inputs": ["a"]}])
+def test_git_sees_a_clean_checkout_of_the_tree_and_no_history(work_tree, runner, keys):
+    work_tree.commit({"a": "1", "api/b": "2"})
+    work_tree.commit({"api/b": "3"})
+    asked = "cat $(git rev-parse --show-toplevel)/a; git show HEAD:api/b; git rev-list --all --count; git status -s"
+    assert run_in(work_tree, runner, asked, directory="api", **keys).log == "131"
+
+
 def test_a_script_of_several_lines_ends_at_the_first_failure(work_tree, runner):
     assert run_in(work_tree, runner, setup="false\ntrue").setup_failed
 
