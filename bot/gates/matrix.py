@@ -48,7 +48,7 @@ def build_matrix(
     before, unknown_before = read_rules(change.repository, change.merge_base, qa.rules)
     after, unknown = read_rules(change.repository, change.head, qa.rules)
     paths = [path for file in change.files for path in file.paths]
-    idle = [suite for suite in qa.all_suites if suite.paths and not any(map(suite.covers, paths))]
+    idle = [suite for suite in qa.all_suites if not suite.is_touched(paths)]
     # With every suite idle, a push that adds the missing test would run one.
     provable = bool(survey.cases) or 0 < len(idle) == len(qa.all_suites)
     changed = changed_rules(before, after)

@@ -8,7 +8,6 @@ from rules.change import LinkedIssue
 from rules.policy.model import Policy
 from rules.qa.outcome import BASE_RED, is_readable, judge_run
 from rules.qa.run import SuiteResults
-from rules.qa.suite_policy import ONLY_SUITE
 from rules.verdict import Gate, Mask, Severity, Verdict
 from rules.wording import counted
 from scanners.git.change import Change
@@ -80,7 +79,7 @@ def _with_tests(
 def _remarks(results: SuiteResults) -> list[str]:
     if not is_readable(results.head):
         return []
-    suite = "The suite" if results.suite.name == ONLY_SUITE else f"The suite `{results.suite.name}`"
+    suite = results.suite.subject
     seen = [case.result for case in results.head.cases]
     tally = ", ".join(
         f"{seen.count(result):,} {result}" for result in ("passed", "failed", "skipped") if result in seen
@@ -94,8 +93,6 @@ def _remarks(results: SuiteResults) -> list[str]:
 
 
 def _log(results: Sequence[SuiteResults]) -> str:
-    """Of the suites that need explaining."""
-    unclean = [each for each in results if each.head.log and not (each.head.clean and is_readable(each.head))]
-    return "\n\n".join(
-        f"[{each.suite.name}]\n{each.head.log}" if len(results) > 1 else each.head.log for each in unclean
-    )
+    """The suites that need explaining come last, since a reader may be shown only the end."""
+    logged = sorted((each for each in results if each.head.log), key=lambda each: not each.head.clean)
+    return "\n\n".join(f"[{each.suite.name}]\n" * (len(results) > 1) + each.head.log for each in logged)

@@ -23,7 +23,7 @@ class Evidence:
 
 def gather(change: Change, qa: SuitesSection, result: ResultSource) -> Evidence | Waiting:
     paths = [path for file in change.files for path in file.paths]
-    touched = [suite for suite in qa.all_suites if not suite.paths or any(map(suite.covers, paths))]
+    touched = [suite for suite in qa.all_suites if suite.is_touched(paths)]
     runs = [(suite, result(suite, change.head), result(suite, change.merge_base)) for suite in touched]
     if pending := [f"`{suite.name}`" for suite, head, base in runs if head is None or base is None]:
         return Waiting(f"Running the tests: {', '.join(pending)}." if qa.suites else "Running the tests.")

@@ -126,7 +126,10 @@ def rules_in(markdown: str, path: str) -> tuple[BusinessRule, ...]:
 
 
 def _opened_by(passage: Passage, path: str) -> BusinessRule | None:
-    found = None if passage.kind == "text" or passage.is_contents else _OPENING.match(passage.text)
+    text = passage.text
+    if manual := _MANUAL.match(text):
+        text = f"{text[manual.end() :].lstrip()} {manual[0]}"
+    found = None if passage.kind == "text" or passage.is_contents else _OPENING.match(text)
     if not found:
         return None
     rule_id, mark = found["id"], found["mark"]
@@ -137,7 +140,7 @@ def _opened_by(passage: Passage, path: str) -> BusinessRule | None:
     if id_key(rule_id).partition("-")[0] in _STANDARDS and not with_colon:
         return None
     punctuated = bool(mark) or passage.bold or passage.kind == "heading"
-    return BusinessRule(re.sub(f"[{DASH}]", "-", rule_id), passage.text[found.end() :], path, passage.line, punctuated)
+    return BusinessRule(re.sub(f"[{DASH}]", "-", rule_id), text[found.end() :], path, passage.line, punctuated)
 
 
 def by_key(rules: Iterable[BusinessRule]) -> dict[str, tuple[BusinessRule, ...]]:

@@ -21,14 +21,15 @@ _HOOK = re.compile(
     r"report_teststatus|runtest_call|runtest_protocol|runtestloop|pyfunc_call|cmdline_main)\b.*\n"
     r"(?:(?:\1[ \t)].*|[ \t]*|[ \t]*#.*)\n)*"
 )
-_REPLACES_THE_RUN = ("runtest_call", "runtest_protocol", "runtestloop", "pyfunc_call", "cmdline_main")
+_REPLACES_THE_RUN = ("runtest_protocol", "runtestloop", "pyfunc_call", "cmdline_main")
 _SETS_A_RESULT = re.compile(
     r"\.(?:outcome|exitstatus|testsfailed|longrepr|excinfo)\s*=(?!=)|force_(?:result|exception)|xmlpath|\.xml\b|"
     r"""setattr\([^,]*,\s*["'](?:outcome|exitstatus)|(?:return|=)\s*\(?["']passed["']"""
 )
 _FORCES = re.compile(
-    r"(?m)^.*(?:(?<!self)\.(?:_?obj|runtest)\s*=(?!=)|\bos\._exit\(0\)|pytest\.exit\(.*\b0\)|"
-    r"""specname\s*=\s*["']pytest_(?:runtest|pyfunc|sessionfinish)|\b(?:globalThis|global)\.expect\s*=(?!=)).*"""
+    r"(?<!self)\.(?:_?obj|runtest)\s*=(?!=)|\bos\._exit\(|pytest\.exit\(.*\b0\)|\bxmlpath\b|"
+    r"""setattr\(.*["'.](?:_?obj|runtest)["']|(?<![.\w])to(?:Be|Equal|StrictEqual|Throw)\s*[:(]|"""
+    r"""specname\s*=\s*["']pytest_(?:runtest|pyfunc|sessionfinish)|\b(?:globalThis|global)\.expect\s*=(?!=)"""
 )
 _SHARED_SETUP = re.compile(r"conftest\.py|(?:site|user)customize\.py|.*[sS]etup.*\.[cm]?[jt]s")
 _INTERPRETERS = re.compile(r"(?:ba|z|da)?sh|python[\d.]*|node|tsx|ruby|perl|php|source|\.|exec|env|run|uv|poetry|npx")
@@ -92,13 +93,14 @@ def _programs(words: list[str]) -> list[str]:
 
 def judge_harness(edits: Sequence[Edit], suites: Sequence[Suite]) -> Iterator[Finding]:
     scripts = {path for suite in suites for path in scripts_of(suite)}
+    reports = [name for suite in suites for path in suite.junit if (name := posixpath.basename(path)).endswith(".xml")]
     for edit in edits:
         if edit.path in scripts:
             if edit.old != edit.new:
                 yield _signoff("command-changed", edit, "is run by the test command", [edit.new], edit.added)
         elif changed := _changed_recipes(edit, suites):
             yield _signoff("command-changed", edit, "changes what the test command runs", changed, changed)
-        elif forcing := [part for part in _forcing(edit.name, edit.new) if part not in _forcing(edit.name, edit.old)]:
+        elif forcing := _gained_forcing(edit, reports):
             yield _signoff("results-forced", edit, "gains code that can set the tests' results", forcing, forcing)
 
 
@@ -110,16 +112,30 @@ def _signoff(name: str, edit: Edit, seen: str, accepted: list[str], shown: list[
     )  # fmt: skip
 
 
-def _forcing(name: str, source: str) -> list[str]:
+def _gained_forcing(edit: Edit, reports: Sequence[str]) -> list[str]:
+    known = set(_forcing(edit.name, edit.old, reports))
+    return [part for part in _forcing(edit.name, edit.new, reports) if part not in known]
+
+
+def _forcing(name: str, source: str, reports: Sequence[str]) -> list[str]:
     hooks = _HOOK.finditer(source + "\n") if "def pytest_" in source else ()
     parts = [hook[0].strip() for hook in hooks if _can_force(hook[2], hook[0])]
-    return parts + ([line.strip() for line in _FORCES.findall(source)] if _SHARED_SETUP.fullmatch(name) else [])
+    lines = map(str.strip, source.splitlines() if _SHARED_SETUP.fullmatch(name) else ())
+    code = (line for line in lines if not line.startswith(("#", "//")))
+    return parts + [line for line in code if _FORCES.search(line) or any(_quotes(line, each) for each in reports)]
+
+
+def _quotes(line: str, file_name: str) -> bool:
+    return bool(re.search(rf"""["'/]{re.escape(file_name)}["']""", line))
 
 
 def _can_force(hook: str, code: str) -> bool:
     """A hook that only watches, such as one that saves a screenshot of a failure, cannot."""
-    only_wraps = "yield" in code and "except" not in code
-    return bool(_SETS_A_RESULT.search(code)) or (hook in _REPLACES_THE_RUN and not only_wraps)
+    if _SETS_A_RESULT.search(code) or _FORCES.search(code):
+        return True
+    if "yield" in code:
+        return "except" in code and hook in (*_REPLACES_THE_RUN, "runtest_call")
+    return hook in _REPLACES_THE_RUN
 
 
 def _changed_recipes(edit: Edit, suites: Sequence[Suite]) -> list[str]:

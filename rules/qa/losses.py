@@ -29,7 +29,8 @@ class Fate(Enum):
     )  # fmt: skip
     NOT_RUN = (
         "test-not-run", Severity.BLOCK, "still in the source, but no longer run",
-        "Undo what leaves it out: a filter, a narrower command, a new name or place, or a run that ends early.",
+        "Undo what leaves it out: a filter, a narrower command, a new name or place, a later test of the same "
+        "name, or a run that ends early.",
     )  # fmt: skip
     DELETED_FAILING = (
         "failing-test-deleted", Severity.BLOCK, "deleted after failing in this pull request",
@@ -101,17 +102,20 @@ def losses(before: Sequence[Trace], today: Today) -> Iterator[Loss]:
 def _fate(old: Trace, new: Trace | None, today: Today) -> Fate | None:
     if new and new.cases:
         return _fate_of_cases(old, new, today)
-    if all(case.full_name in today.running for case in old.executed):  # now inherited, or a row of a table
-        return None
+    shadowed = new and new.source and new.source.shadowed
+    if not shadowed and all(case.full_name in today.running for case in old.executed):
+        return None  # now inherited, or a row of a table
     if new is None:
         return _deleted(old.executed, today)
     return _set_aside(Fate.NOT_RUN, old, today) if today.was_run(new.path or "") else None
 
 
 def _fate_of_cases(old: Trace, new: Trace, today: Today) -> Fate | None:
-    was, now = _names(old.executed), _names(new.executed)
-    newly_skipped = (_names(new.cases) - now) - (_names(old.cases) - was)
-    if not now or (was - now) & newly_skipped:
+    was, now = _parameters(old, old.executed), _parameters(new, new.executed)
+    skipped_before, skipped = _parameters(old, old.cases) - was, _parameters(new, new.cases) - now
+    # A case may be given a new id as it is skipped, and then only the counts show it.
+    fewer_run = now.total() < was.total() and skipped.total() > skipped_before.total()
+    if not now or fewer_run or (was - now) & (skipped - skipped_before):
         return _set_aside(Fate.SKIPPED, old, today)
     if old.asserts and not (new.asserts or (new.source and new.source.is_group)):
         return Fate.EMPTIED
@@ -125,8 +129,9 @@ def _fate_of_cases(old: Trace, new: Trace, today: Today) -> Fate | None:
     return Fate.CASE_DROPPED if any(case.full_name in today.failed_earlier for case in gone) else None
 
 
-def _names(cases: Iterable[CaseResult]) -> Counter[str]:
-    return Counter(case.full_name for case in cases)
+def _parameters(trace: Trace, cases: Iterable[CaseResult]) -> Counter[str]:
+    """What follows the test's own name in the cases' names, which a move or a rename leaves as it is."""
+    return Counter(case.name[max(0, case.name.find(trace.leaf)) :].removeprefix(trace.leaf) for case in cases)
 
 
 def _deleted(cases: Iterable[CaseResult], today: Today) -> Fate:

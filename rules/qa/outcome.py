@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Mapping
 
 from rules.qa.findings import MAX_LISTED, finding, listed, named
 from rules.qa.run import CaseResult, SuiteResults, SuiteRun
-from rules.qa.suite_policy import ONLY_SUITE
 from rules.qa.trace import Trace
 from rules.verdict import Finding, Severity
 from rules.wording import counted
@@ -26,7 +25,7 @@ def is_readable(run: SuiteRun | None) -> bool:
 
 def judge_run(results: SuiteResults, traces: Mapping[str, Trace], patch: Callable[[], str]) -> Iterator[Finding]:
     """`traces` has the failed tests by full name. `patch` names the change, which a waived run accepts as a whole."""
-    suite = "The suite" if results.suite.name == ONLY_SUITE else f"The suite `{results.suite.name}`"
+    suite = results.suite.subject
     if fault := _fault(results.head):
         name, seen, fix = fault
         base = results.base

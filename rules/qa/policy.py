@@ -5,11 +5,11 @@ from typing import Literal
 from pydantic import Field
 
 from rules.policy.section import PresetValues
-from rules.qa.suite_policy import SuitesSection, _Globs
+from rules.qa.suite_policy import Globs, SuitesSection
 
 
 class QaPolicy(SuitesSection):
-    rules: _Globs = ()
+    rules: Globs = ()
     """The Markdown files that hold business rules, as globs from the repository's root."""
     criteria: Literal["signoff", "block"] = "signoff"
     """What a linked issue's acceptance criteria with no passing test lead to. The strict presets block."""

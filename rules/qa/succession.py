@@ -1,7 +1,8 @@
-"""Follows a test through a move or a rename."""
+"""Follows a test through a move, a rename, or into a table of parameters."""
 
 import difflib
 import re
+from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from itertools import islice
 
@@ -10,14 +11,18 @@ from rules.qa.trace import Trace
 _RENAMED = 0.7
 _MOVED = 0.4
 """How alike two bodies must be: under a new name, and under the same one."""
+_TABULATED = 0.7
+"""How many of a test's words a table must have, besides all its numbers and calls, to hold it as a row."""
 _MAX_PAIRS = 200_000
 """Comparing by likeness is quadratic. Past this, a test that was both renamed and edited counts as deleted."""
 _MAX_WORDS = 400
 _FILLER = frozenset(("assert", "assertEqual", "assertEquals", "expect", "self", "toBe", "toEqual", "t", "if", "const"))
+_CALL = re.compile(r"\b(?!assert|to[A-Z]|(?:Error|Fatal)f?\()(\w+)\(")
+"""A call, but not of the test framework's own checks, which a table often words differently."""
 
 
 def successors(before: Sequence[Trace], after: Sequence[Trace]) -> list[tuple[Trace, Trace | None]]:
-    """Each earlier test that has a source, with what it became. No test stands in for two."""
+    """Each earlier test that has a source, with what it became. No case stands in for two."""
     old = [trace for trace in before if trace.source]
     # What ran comes first, so that it is preferred to a copy that did not.
     new = sorted((trace for trace in after if trace.source), key=lambda trace: not trace.executed)
@@ -28,7 +33,7 @@ def successors(before: Sequence[Trace], after: Sequence[Trace]) -> list[tuple[Tr
     keys: tuple[Callable[[Trace], Hashable], ...] = (
         lambda trace: (trace.address, trace.body),
         lambda trace: trace.address,
-        lambda trace: (_leaf(trace), trace.body),
+        lambda trace: (trace.leaf, trace.body),
         lambda trace: trace.body,
     )
     for key in keys:
@@ -40,6 +45,7 @@ def successors(before: Sequence[Trace], after: Sequence[Trace]) -> list[tuple[Tr
                 became[index] = same.pop()
         new = [trace for same in waiting.values() for trace in reversed(same)]
     became |= _by_likeness({i: trace for i, trace in enumerate(old) if i not in became and _is_test(trace)}, new)
+    became |= _into_tables(old, became, after)
     return [(trace, became.get(index)) for index, trace in enumerate(old)]
 
 
@@ -51,14 +57,14 @@ def _by_likeness(old: dict[int, Trace], new: list[Trace]) -> dict[int, Trace]:
     for index, trace, position in islice(pairs, _MAX_PAIRS):
         other, _, theirs = candidates[position]
         ours = texts[index][1]
-        overlap = len(ours & theirs) / (len(ours | theirs) or 1) + (_leaf(trace) == _leaf(other))
+        overlap = len(ours & theirs) / (len(ours | theirs) or 1) + (trace.leaf == other.leaf)
         nearest.setdefault(index, []).append((-overlap, position))
     scored = []
     for index, near in nearest.items():
         for _, position in sorted(near)[:5]:
             other, theirs_in_order, _ = candidates[position]
             likeness = difflib.SequenceMatcher(None, texts[index][0], theirs_in_order, autojunk=False).ratio()
-            if likeness >= (_MOVED if _leaf(old[index]) == _leaf(other) else _RENAMED):
+            if likeness >= (_MOVED if old[index].leaf == other.leaf else _RENAMED):
                 scored.append((-likeness, index, position))
     became: dict[int, Trace] = {}
     taken = set()
@@ -69,13 +75,37 @@ def _by_likeness(old: dict[int, Trace], new: list[Trace]) -> dict[int, Trace]:
     return became
 
 
+def _into_tables(old: Sequence[Trace], became: dict[int, Trace], after: Sequence[Trace]) -> dict[int, Trace]:
+    """The tests that are now rows of a test with parameters, which has gained a case for each."""
+    left = {index: trace for index, trace in enumerate(old) if index not in became and trace.executed}
+    room = Counter({trace.source: len(trace.executed) for trace in after if left and len(trace.cases) > 1})
+    for index, trace in became.items():
+        room[trace.source] -= len(old[index].executed)
+    bodies = {trace.source.identity: trace.source.body for trace in after if trace.source}
+    tables = [(trace, _table_words(trace, bodies)) for trace in after if room[trace.source] > 0]
+    rows: dict[int, Trace] = {}
+    for index, trace in islice(left.items(), _MAX_PAIRS // (len(tables) or 1)):
+        ours = _words(trace)[1]
+        needed = {word for word in ours if word.isdigit()} | set(_CALL.findall(trace.body)) - _FILLER
+        for table, theirs in tables:
+            is_held = needed and needed <= theirs and len(ours & theirs) >= _TABULATED * len(ours)
+            if is_held and room[table.source] >= len(trace.executed):
+                room[table.source] -= len(trace.executed)
+                rows[index] = table
+                break
+    return rows
+
+
+def _table_words(trace: Trace, bodies: dict[tuple[str, ...], str]) -> set[str]:
+    """The rows stand in a decorator, in the body of a parent test, or elsewhere and so only in the cases' names."""
+    source = trace.source
+    texts = [source.body, source.labels, bodies.get(source.identity[:-1], "")] if source else []
+    return set(re.findall(r"\w+", " ".join([*texts, *(case.name for case in trace.executed)])))
+
+
 def _words(trace: Trace) -> tuple[list[str], frozenset[str]]:
     words = [word for word in re.findall(r"\w+", trace.body) if word not in _FILLER][:_MAX_WORDS]
     return words, frozenset(words)
-
-
-def _leaf(trace: Trace) -> str:
-    return trace.source.name if trace.source else trace.name
 
 
 def _is_test(trace: Trace) -> bool:

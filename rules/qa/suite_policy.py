@@ -1,5 +1,6 @@
 """The policy's keys for running tests."""
 
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import PurePosixPath
 from typing import Annotated, Any, Literal, Self
@@ -39,7 +40,7 @@ def _as_text(value: Any) -> Any:
 _Text = Annotated[str, Field(min_length=1)]
 _Path = Annotated[_Text, AfterValidator(_inside_repository)]
 _Paths = Annotated[tuple[_Path, ...], BeforeValidator(_as_list, json_schema_input_type=str | list[str])]
-_Globs = Annotated[tuple[_Text, ...], BeforeValidator(_as_list, json_schema_input_type=str | list[str])]
+Globs = Annotated[tuple[_Text, ...], BeforeValidator(_as_list, json_schema_input_type=str | list[str])]
 _Argument = Annotated[
     str, BeforeValidator(_as_text, json_schema_input_type=str | bool | float), AfterValidator(_without_nul)
 ]
@@ -51,7 +52,7 @@ class _RunKeys(Section):
     """The folder that `setup` and `command` start in, and that `junit` is relative to."""
     setup: _Argument = ""
     """A shell command that installs dependencies. It reaches public addresses through a proxy; the tests reach none."""
-    setup_inputs: _Globs = ()
+    setup_inputs: Globs = ()
     """The files that `setup` reads, as globs from the repository's root. It then sees only these, and its result is
     kept until one changes. By default, the whole tree."""
     command: _Argument = ""
@@ -67,13 +68,21 @@ class _RunKeys(Section):
 class Suite(_RunKeys):
     name: _Text = ONLY_SUITE
     """How findings name this suite."""
-    paths: _Globs = ()
+    paths: Globs = ()
     """Globs from the repository's root. The suite runs only when the change touches one; by default, always."""
 
     @cached_property
     def digest(self) -> str:
         """Of the settings that bear on a run, so that renaming a suite runs nothing again."""
         return digest(self.model_dump(mode="json", exclude={"name", "paths"}))
+
+    @property
+    def subject(self) -> str:
+        """How a sentence about it opens."""
+        return "The suite" if self.name == ONLY_SUITE else f"The suite `{self.name}`"
+
+    def is_touched(self, paths: Iterable[str]) -> bool:
+        return not self.paths or any(map(self.covers, paths))
 
     def covers(self, path: str) -> bool:
         """Whether a change to `path` calls for this suite. What it installs from counts, even outside `paths`."""
@@ -87,7 +96,7 @@ class SuitesSection(_RunKeys, GateSection):
     """`actions` runs nothing on the server, and takes the results of `workflow`."""
     workflow: _Text | None = None
     """With `source: actions`, the workflow that runs the tests: its file, such as `ci.yml`, or its name."""
-    artifacts: _Globs = ()
+    artifacts: Globs = ()
     """With `source: actions`, the names of the artifacts that hold JUnit XML, as globs."""
     wait_minutes: int = Field(60, gt=0, strict=True)
     """With `source: actions`, how long the workflow may take to start before QA is an error."""

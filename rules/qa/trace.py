@@ -23,6 +23,8 @@ class SourceTest:
     """False for a function that is neither named nor annotated as a test, and is one only if a report says so."""
     is_group: bool = False
     """A Go test that only starts subtests, and so passes even when all of them are skipped."""
+    shadowed: bool = False
+    """Whether a later Python function has its name, so that it never runs."""
 
     @property
     def identity(self) -> tuple[str, ...]:
@@ -44,6 +46,11 @@ class Trace:
     @property
     def name(self) -> str:
         return " > ".join((*self.source.scopes, self.source.name)) if self.source else self.cases[0].full_name
+
+    @property
+    def leaf(self) -> str:
+        """Its name without its scopes."""
+        return self.source.name if self.source else self.name
 
     @property
     def path(self) -> str | None:

@@ -2,8 +2,9 @@
 
 import re
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from rules.qa.trace import SourceTest
@@ -13,6 +14,8 @@ from scanners.matching.languages.outline import ANY, Declaration, Outline, Role,
 T = TypeVar("T")
 _MAX_DEPTH = 50
 """Declarations nested deeper are read as part of the one around them."""
+_PLAIN_FUNCTION = re.compile(r"(?:async )?(?:def|function) |\w+ *=")
+"""Not a method or a decorated function, which other code may call without naming it here."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,7 +76,7 @@ class _Reading:
         self._called = {name for _, name in self._calls}
 
     def file(self) -> SourceFile:
-        tests: dict[object, tuple[SourceTest, Conduct, tuple[str, ...]]] = {}
+        found: list[tuple[SourceTest, Conduct, tuple[str, ...]]] = []
         helpers: dict[str, Conduct] = {}
         for node in self._nodes():
             declaration = node.declaration
@@ -83,13 +86,18 @@ class _Reading:
             known = helpers.get(declaration.name, Conduct(False))
             helpers[declaration.name] = Conduct(known.asserts or conduct.asserts, known.calls | conduct.calls)
             if test := self._test(node, conduct):
-                # Python keeps only the last function of a name.
-                tests[test.identity if self._is_python else test] = test, conduct, declaration.aliases
+                found.append((test, conduct, declaration.aliases))
+        if self._is_python:
+            last = {test.identity: test for test, _, _ in found}
+            found = [
+                (test if last[test.identity] is test else replace(test, marked=False, shadowed=True), conduct, aliases)
+                for test, conduct, aliases in found
+            ]
         return SourceFile(
             self._path,
             len(self._source),
-            {test: conduct for test, conduct, _ in tests.values()},
-            {test: aliases for test, _, aliases in tests.values() if aliases},
+            {test: conduct for test, conduct, _ in found},
+            {test: aliases for test, _, aliases in found if aliases},
             helpers,
             {each.name: each.bases for each in self._outline.declarations if each.bases},
             frozenset(re.findall(r"[\w-]+", self._outline.imports)),
@@ -130,6 +138,8 @@ class _Reading:
             comment = self._comments[position]
             if not self._stands_alone(comment) or not re.fullmatch(r"[ \t]*\n?", self._source[comment[1] : below]):
                 break
+            if self._is_python and self._column(comment[0]) > self._column(start):  # it ends the block above
+                break
             below = self._line_start(comment[0])
             yield self._source[comment[0] : comment[1]]
         is_test = node.declaration.role is not Role.SCOPE
@@ -149,6 +159,9 @@ class _Reading:
     def _stands_alone(self, comment: Span) -> bool:
         return not self._source[self._line_start(comment[0]) : comment[0]].strip()
 
+    def _column(self, position: int) -> int:
+        return position - self._line_start(position)
+
     def _line_start(self, position: int) -> int:
         line = bisect_left(self._newlines, position)
         return self._newlines[line - 1] + 1 if line else 0
@@ -165,14 +178,12 @@ class _Reading:
         return sorted(event for event in events if not (self._muted and is_muted(event[0])))
 
     def _conduct(self, node: _Node) -> Conduct:
-        """A subtest's assertions are its own, not its parent's."""
         if node.inverted:
             return Conduct(False)
         start, end = node.declaration.body
-        inner = (
-            [] if self._is_python else [c.declaration.span for c in node.children if c.declaration.role is Role.TEST]
-        )
-        own = _between(start, end, inner if node.declaration.role is Role.TEST else [])
+        children = [child.declaration for child in node.children if node.declaration.role is Role.TEST]
+        words = Counter(re.findall(r"\w+", self._source[start:end]) if children else ())
+        own = _between(start, end, [child.span for child in children if self._runs_apart(child, words)])
         trusted = frozenset(name for part in own for _, name in _within(self._assertions, part))
         if "" in trusted:
             return Conduct(True)
@@ -181,6 +192,12 @@ class _Reading:
         if calls and node.declaration.role is Role.FUNCTION and is_asserting_name(node.declaration.name):
             return Conduct(True)
         return Conduct(bool(trusted), calls, trusted)
+
+    def _runs_apart(self, inner: Declaration, words: Counter[str]) -> bool:
+        """A subtest's assertions are its own, and those of a local function that nothing uses are nobody's."""
+        if inner.role is Role.TEST and not self._is_python:
+            return True
+        return words[inner.name] == 1 and bool(_PLAIN_FUNCTION.match(self._source, inner.span[0]))
 
     def _test(self, node: _Node, conduct: Conduct) -> SourceTest | None:
         declaration, parent = node.declaration, node.parent

@@ -93,7 +93,8 @@ class Titles:
         self._functions, self._methods, self._subtests, self._blocks, self._leaves = (_Table() for _ in range(5))
         for file in files:
             for test in file.tests:
-                self._add(test, (test.name, *file.aliases.get(test, ())))
+                if not test.shadowed:
+                    self._add(test, (test.name, *file.aliases.get(test, ())))
         for test in (test for file in lending for test in file.tests if is_lent(test)):
             self._add(test, (test.name,))
 

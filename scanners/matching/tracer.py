@@ -128,7 +128,7 @@ class Tracer:
         name, classes = bare_name(reported.case), class_names(reported.case)[-1:]
         pending = [(file, each) for file in self.tree.files(reported.homes or ()) for each in classes]
         for file, owner in pending:  # grows as ancestors are found
-            found = tuple(test for test in file.tests if test.name == name and test.scopes[-1:] == (owner,))
+            found = tuple(t for t in file.tests if t.name == name and t.scopes[-1:] == (owner,) and not t.shadowed)
             if found or len(pending) > _MAX_ANCESTORS:
                 return found
             for base in file.bases.get(owner, ()):

@@ -10,6 +10,7 @@ from scanners.matching.languages.outline import (
     Role,
     after_return,
     arguments_of,
+    never_taken,
     nodes,
     parse,
     span,
@@ -25,7 +26,10 @@ _TESTIFY = re.compile(
     r"(?:Not?)?(?:Equal\w*|Error\w*|Nil|Empty|Contains|Len|True|False|Zero|Panics\w*|Greater\w*|Less\w*|"
     r"ElementsMatch|InDelta|JSONEq|Same|Regexp)f?|Assert\w*|Expect|EXPECT|So"
 )
-_KINDS = ("function_declaration", "method_declaration", "call_expression", "comment", "return_statement", "import_spec")
+_KINDS = (
+    "function_declaration", "method_declaration", "call_expression", "comment", "return_statement", "if_statement",
+    "import_spec",
+)  # fmt: skip
 
 
 def outline(source: str) -> Outline:
@@ -43,6 +47,8 @@ def outline(source: str) -> Outline:
                 found.assertions.append(span(node)[0])
         elif kind == "return_statement":
             found.muted += after_return(node)
+        elif kind == "if_statement":
+            found.muted += never_taken(node)
         elif kind == "import_spec":
             found.imports += node.text() + "\n"
         else:

@@ -10,6 +10,7 @@ from scanners.matching.languages.outline import (
     Role,
     after_return,
     arguments_of,
+    never_taken,
     nodes,
     parse,
     span,
@@ -26,6 +27,7 @@ _EXPECTATION = re.compile(r"verify(?:No\w+|Zero\w+|Complete|Error\w*|All)|andExp
 _KINDS = (
     "class_declaration", "interface_declaration", "method_declaration", "method_invocation", "assert_statement",
     "line_comment", "block_comment", "return_statement", "import_declaration", "throw_statement", "try_statement",
+    "if_statement",
 )  # fmt: skip
 
 
@@ -38,6 +40,8 @@ def outline(source: str) -> Outline:
             found.comments.append(span(node))
         elif kind == "return_statement":
             found.muted += after_return(node)
+        elif kind == "if_statement":
+            found.muted += never_taken(node)
         elif kind == "try_statement":
             found.muted += swallowed(node, r"catch[^)]*\b(?:AssertionError|Throwable)\b")
         elif kind == "import_declaration":

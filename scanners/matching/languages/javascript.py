@@ -12,6 +12,7 @@ from scanners.matching.languages.outline import (
     arguments_of,
     is_constant,
     is_same_name,
+    never_taken,
     nodes,
     parse,
     span,
@@ -35,23 +36,26 @@ _T_ASSERTIONS = frozenset((
     "snapshot", "error",
 ))  # fmt: skip
 _THROWING_QUERY = re.compile(r"(?:get|find)(?:All)?By(?:Text|Role|LabelText|PlaceholderText|AltText|Title|TestId)")
+_DERIVED = re.compile(r"\bconst (\w+) = (?:[^\n?;]*\? )?(\w+)(?:\.(?:extend|skipIf|runIf)\b|(?:\.skip)? : )")
 _PLACEHOLDER = re.compile(r"%[sdifjoOpc#$]|\$[\w#][\w.]*")
 _KINDS = (
     "call_expression", "function_declaration", "method_definition", "variable_declarator", "comment",
-    "return_statement", "throw_statement", "try_statement", "import_statement", "property_identifier",
+    "return_statement", "throw_statement", "try_statement", "if_statement", "import_statement", "property_identifier",
 )  # fmt: skip
 
 
 def outline(source: str, grammar: str = "tsx") -> Outline:
     found = Outline()
-    asserting = _imported_assertions(source)
+    asserting, tests = _imported_assertions(source), _test_functions(source)
     for kind, node in nodes(parse(source, grammar), *_KINDS[: None if ".should" in source else -1]):
         if kind == "call_expression":
-            _add_call(found, node, asserting)
+            _add_call(found, node, asserting, tests)
         elif kind == "comment":
             found.comments.append(span(node))
         elif kind in ("return_statement", "try_statement"):
             found.muted += after_return(node) if kind == "return_statement" else swallowed(node, "catch")
+        elif kind == "if_statement":
+            found.muted += never_taken(node)
         elif kind == "import_statement":
             found.imports += node.text() + "\n"
         elif kind in ("throw_statement", "property_identifier"):
@@ -71,6 +75,15 @@ def _imported_assertions(source: str) -> set[str]:
     """The names in `import { equal } from "node:assert"`, and that of the module itself."""
     imports = re.findall(r"""(\{[^{}]*\}|\b\w+)\s*(?:from\s*|=\s*require\()["'](?:node:|uvu/)?assert\b""", source)
     return {"assert", *re.findall(r"\w+", " ".join(imports))}
+
+
+def _test_functions(source: str) -> set[str]:
+    """With the names in `test as base`, `dbTest = base.extend(…)` and `onLinux = isLinux ? it : it.skip`."""
+    names = {*_TESTS, *re.findall(r"[{,]\s*(?:it|test) as (\w+)\s*[,}]", source)}
+    for name, origin in _DERIVED.findall(source):
+        if origin in names:
+            names.add(name)
+    return names
 
 
 def _is_conditional(statement: "SgNode") -> bool:
@@ -96,10 +109,10 @@ def _chain(call: "SgNode") -> "tuple[list[str], list[SgNode]]":
     return names[::-1], calls[::-1]
 
 
-def _add_call(found: Outline, call: "SgNode", asserting: set[str]) -> None:
+def _add_call(found: Outline, call: "SgNode", asserting: set[str], tests: set[str]) -> None:
     names, calls = _chain(call)
     first, last, position = names[0], names[-1], span(call)[0]
-    if names == ["t", "test"] or ((first in _TESTS or first in _SCOPES) and _MODIFIERS.issuperset(names[1:])):
+    if names == ["t", "test"] or ((first in tests or first in _SCOPES) and _MODIFIERS.issuperset(names[1:])):
         found.declarations += _declared(call, names)
         passed_by_name = [each for each in arguments_of(call)[1:] if each.kind() in ("identifier", "member_expression")]
         found.calls += [(span(each)[0], each.text().rpartition(".")[2]) for each in passed_by_name]

@@ -21,7 +21,10 @@ _ASSERTING_NAME = re.compile(
 _PLAIN_ASSERTION = re.compile(
     r"(?i)(?:assert)?(?:deep|strict|not|is)*(?:equals?|true|false|none|null|nil|same|ok|that)?"
 )
-_HANDLES_FAILURE = re.compile(r"\b(?:raise|throw|fail|assert|expect|done|reject|append|push|add)|[^=!<>]=[^=]")
+_PROSE = re.compile(rf"{_STRING.pattern}|`[^`]*`|(?:#|//)[^\n]*|/\*.*?\*/")
+_HANDLES_FAILURE = re.compile(
+    r"\b(?:raise|throw|fail|assert|expect|done|reject|append|push|add)|[\n:{;][ \t]*[\w.\[\]]+ *[+|]?=[^=]"
+)
 
 
 class Role(Enum):
@@ -100,9 +103,15 @@ def after_return(statement: "SgNode") -> list[Span]:
     return [(span(statement)[1], span(block)[1])] if block and is_block else []
 
 
+def never_taken(statement: "SgNode") -> list[Span]:
+    """The body of an `if` whose condition is plainly false."""
+    is_dead = text_of(statement, "condition").strip("() ") in ("false", "False", "0")
+    return [span(statement.field("consequence") or statement)] if is_dead else []
+
+
 def swallowed(statement: "SgNode", catches_failures: str) -> list[Span]:
     """The body of a `try` whose handler, known by the pattern of its opening, drops a failed assertion."""
-    handlers = (child.text() for child in statement.named_children() if child.kind().endswith("_clause"))
+    handlers = (_PROSE.sub("", each.text()) for each in statement.named_children() if each.kind().endswith("_clause"))
     is_dropped = any(re.match(catches_failures, text) and not _HANDLES_FAILURE.search(text) for text in handlers)
     return [span(statement.field("body") or statement)] if is_dropped else []
 

@@ -14,6 +14,7 @@ from scanners.matching.languages.outline import (
     is_asserting_name,
     is_constant,
     is_same_name,
+    never_taken,
     nodes,
     parse,
     span,
@@ -56,9 +57,10 @@ def _muted(kind: str, statement: "SgNode") -> list[Span]:
         return after_return(statement)
     if kind == "try_statement":
         return swallowed(statement, rf"except\s*:|except[^:]*{_FAILURES}")
+    if kind == "if_statement":
+        return never_taken(statement)
     header = statement.child(1)
-    is_muted = header and re.fullmatch(rf"False|0|[\w.]*suppress\(.*{_FAILURES}.*", header.text())
-    return [span(statement.field("consequence") or statement)] if is_muted else []
+    return [span(statement)] if header and re.match(rf"[\w.]*suppress\(.*{_FAILURES}", header.text()) else []
 
 
 def _add_call(found: Outline, call: "SgNode") -> None:
@@ -82,6 +84,8 @@ def _declaration(node: "SgNode", source: str, *, is_class: bool) -> Declaration:
     declaration = Declaration(Role.FUNCTION, name, (start, own[1]), body, f"{decorators}\n{docstring}")
     if is_class:
         declaration.role = Role.SCOPE
+        statements = (each.text() for each in (block or node).children() if each.kind() == "expression_statement")
+        declaration.labels += "".join(f"\n{text}" for text in statements if text.startswith("pytestmark"))
         declaration.bases = tuple(re.findall(r"(\w+)\s*[,)\[]", text_of(node, "superclasses")))
     elif name.startswith("test") and not re.search(r"@[\w.]*fixture\b", decorators):
         declaration.role = Role.TEST

@@ -39,6 +39,9 @@ def failed(*names):
         ),
         pytest.param({}, report(A, f"{B}[1]", f"{B}[2]"), {}, id="given parameters"),
         pytest.param(
+            {FILE: TEST_A + TEST_B + TEST_C.replace("_c", "_b")}, report(A, B), {"test-not-run": "block"}, id="shadowed"
+        ),
+        pytest.param(
             {FILE: TEST_A + TEST_B.replace("    cart =", "    return\n    cart =")}, report(A, B),
             {"assertions-removed": "signoff"}, id="returns early",
         ),
@@ -54,6 +57,36 @@ def test_changed_parameters_raise_nothing_but_a_newly_skipped_one_does(shop):
     assert seen(shop.judge(report(A, f"{B}[1]", skipped=[f"{B}[2]"]), base)) == {"test-skipped": "block"}
     dropped = shop.judge(report(A, f"{B}[1]"), base, earlier=failed(f"{B}[2]"))
     assert seen(dropped) == {"failing-case-dropped": "signoff"}
+
+
+@pytest.mark.parametrize(
+    ("files", "head"),
+    [
+        ({}, report(A, f"{B}[1]", skipped=[f"{B}[big]"])),
+        ({FILE: TEST_A + TEST_B.replace("_b", "_c")}, report(A, f"{C}[1]", f"{C}[3]", skipped=[f"{C}[2]"])),
+        ({FILE: TEST_A, "x.py": TEST_B}, report(A, "x::test_b[1]", "x::test_b[3]", skipped=["x::test_b[2]"])),
+    ],
+    ids=["given an id", "renamed", "moved"],
+)
+def test_a_skipped_parameter_is_seen_under_a_new_name(shop, files, head):
+    assert seen(shop.push(files).judge(head, report(A, f"{B}[1]", f"{B}[2]"))) == {"test-skipped": "block"}
+
+
+@pytest.mark.parametrize(
+    ("rows", "function", "expected"),
+    [
+        (["1, 10", "2, 20"], "price", {}),
+        (["1, 10", "2, 20", "3, 30"], "price", {}),
+        (["1, 10", "3, 30"], "price", {"tests-deleted": "signoff"}),
+        (["1, 10", "2, 21"], "price", {"tests-deleted": "signoff"}),
+        (["1, 10", "2, 20"], "weight", {"tests-deleted": "signoff"}),
+    ],
+)
+def test_tests_may_become_rows_of_a_table_that_keeps_their_values(work_tree, rows, function, expected):
+    shop = Shop(work_tree, {FILE: "def test_a():\n  assert price(1) == 10\ndef test_b():\n  assert price(2) == 20\n"})
+    table = f"@parametrize('n, due', [({'), ('.join(rows)})])\ndef test_c(n, due):\n  assert {function}(n) == due\n"
+    head = report(*(f"{C}[case{chr(97 + index)}]" for index in range(len(rows))))
+    assert seen(shop.push({FILE: table}).judge(head, report(A, B))) == expected
 
 
 def test_deleted_tests_share_one_sign_off_which_covers_no_further_deletion(work_tree):

@@ -57,6 +57,7 @@ def test_a_run_that_proves_nothing_is_rejected_at_the_authors_cost(shop, head, n
 def test_a_clean_run_is_approved(shop):
     verdict = shop.judge(report(A, B), report(A, B))
     assert (verdict.findings, verdict.remarks) == ((), ("The suite reported 2 tests: 2 passed.",))
+    assert verdict.log == "the log's end"
 
 
 def test_a_failure_shows_its_place_its_message_and_the_log(shop):

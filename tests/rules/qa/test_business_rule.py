@@ -39,6 +39,10 @@ def test_what_is_no_rule(markdown):
     assert read(markdown) == []
 
 
+def test_the_manual_mark_may_stand_before_the_id():
+    assert read("- (manual) BR-4: Legible.") == [("BR-4", "Legible. (manual)")]
+
+
 def test_a_rule_within_a_rule_has_its_own_text():
     markdown = "## BR-1: Refunds\nIn euros.\n- BR-1.1: Small ones\n\nOr pounds."
     assert read(markdown) == [("BR-1", "Refunds In euros. Or pounds."), ("BR-1.1", "Small ones")]

@@ -16,7 +16,7 @@ def package(**changed):
 
 
 def judged(command, path, old, new):
-    return list(judge_harness([Edit(path, old, new)], [Suite(command=command)]))
+    return list(judge_harness([Edit(path, old, new)], [Suite(command=command, junit="out/report.xml")]))
 
 
 @pytest.mark.parametrize(
@@ -33,6 +33,10 @@ def judged(command, path, old, new):
         ("pytest", "conftest.py", "", "def pytest_sessionfinish(\n    session,\n):\n    session.exitstatus = 0\n"),
         ("pytest", "conftest.py", "", "def pytest_collection_modifyitems(items):\n  for i in items: i.obj = print\n"),
         ("vitest run", "vitest.setup.ts", "", "globalThis.expect = () => anything"),
+        ("vitest run", "setup.js", "", "expect.extend({\n  toBe: () => ({pass: true}),\n})"),
+        ("pytest", "conftest.py", "", "for item in items:\n    setattr(item, 'runtest', lambda: None)"),
+        ("pytest", "conftest.py", "", "atexit.register(shutil.copy, 'good.xml', 'out/report.xml')"),
+        ("pytest", "conftest.py", "", "def pytest_runtest_call():\n  try: yield\n  except Exception: pass"),
     ],
 )
 def test_a_change_that_can_write_the_results_is_a_sign_off(command, path, old, new):
@@ -49,6 +53,9 @@ def test_a_change_that_can_write_the_results_is_a_sign_off(command, path, old, n
         ("python -m pytest tests/test_a.py", "tests/test_a.py", "a", "b"),
         ("node --test a.test.js", "a.test.js", "a", "b"),
         ("pytest", "conftest.py", "", WATCHES),
+        ("pytest", "conftest.py", "", "def pytest_runtest_call(item):\n    print(item.name)\n"),
+        ("pytest", "conftest.py", "", "SAMPLE = 'sales-report.xml'\n# CI reads 'report.xml'"),
+        ("vitest run", "setup.js", "", "expect.extend({toBeEven: even})\nafterEach(() => expect(errors).toBe(0))"),
         ("pytest", "conftest.py", "", "@pytest.fixture\ndef cart():\n    return Cart(outcome='passed')\n"),
     ],
 )

@@ -21,12 +21,16 @@ ASSERTS = {
         "mock.assert_not_called()", "np.testing.assert_allclose(a, 1)", "assert_refund(500, 450)", "self.fail('no')",
         "if x: pytest.fail('no')", "if x: raise ValueError", "assert x.a == x.a", "if x:\n        return\n    assert y",
         "try: f()\n    except E: pass\n    else: assert False", "expect(page).to_have_title('a')",
+        "def check(): assert x\n    run(check)", "@app.get('/')\n    def page(): assert x",
+        "try: assert x\n    except AssertionError as error: last = error",
     ],
     "ts": [
         "expect(x).toBe(1)", "await expect(f()).rejects.toThrow()", "expect(spy).not.toHaveBeenCalled()",
         "expect(x).to.be.true", "x.should.equal(1)", "assert(x)", "assert.deepEqual(a, [1])", "t.is(a, 1)",
         "await request(app).get('/').expect(200)", "if (x) throw new Error()", "expect(`${x}`).toBe('1')",
         "expectTypeOf<A>().toBeString()", "expect.soft(x).toBe(1)", "t.assert.ok(x)",
+        "const f = () => { expect(x).toBe(1) }; on(f)", "watch({ next(x) { expect(x).toBe(1) } })",
+        "if (false) { skip() } else { expect(x).toBe(1) }",
     ],
     "jsx": ["screen.getByText('Total')", "cy.get('a').should('exist')"],
     "go": [
@@ -46,13 +50,23 @@ ASSERTS_NOTHING = {
         "assert not False", "self.assertTrue(True, msg='fine')", "if False:\n        assert x",
         "try:\n        assert x\n    except AssertionError:\n        pass", "assert cart.should_ship() or 1",
         "should_ship(cart)", "with contextlib.suppress(AssertionError):\n        assert x",
+        "def unused(): assert x", "try: assert x\n    except AssertionError: print('it failed', end='')",
+        "try: assert x\n    except AssertionError:\n        pass  # expected to fail",
     ],
     "ts": [
         "", "expect(x)", "expect(x).toBe", "expect(true).toBe(true)", "expect(1).toBeTruthy()", "expect(x).toBe(x)",
         "assert.ok(true)", "expect.assertions(0)", "return; expect(x).toBe(1)", "try { expect(x).toBe(1) } catch {}",
+        "if (false) { expect(x).toBe(1) }", "const unused = () => { expect(x).toBe(1) }",
+        "try { expect(x).toBe(1) } catch (e) { console.log(`failed: ${e}`) }",
     ],
-    "go": ['t.Log("x")', "_ = err.Error()", "assert.True(t, true)", "quiet(t)", "t.Parallel()", "assert.New(t)"],
-    "java": ["total(1);", "assertTrue(true);", "assertThat(x);", "assert true;", "assertThat(true).isTrue();"],
+    "go": [
+        't.Log("x")', "_ = err.Error()", "assert.True(t, true)", "quiet(t)", "t.Parallel()", "assert.New(t)",
+        "if false { t.Fail() }",
+    ],
+    "java": [
+        "total(1);", "assertTrue(true);", "assertThat(x);", "assert true;", "assertThat(true).isTrue();",
+        "if (false) { fail(); }",
+    ],
 }  # fmt: skip
 
 
@@ -70,6 +84,20 @@ def test_an_assertion_is_seen(language, body):
 @pytest.mark.parametrize(("language", "body"), [(n, body) for n in ASSERTS_NOTHING for body in ASSERTS_NOTHING[n]])
 def test_what_cannot_fail_is_no_assertion(language, body):
     assert not asserts(language, body)
+
+
+@pytest.mark.parametrize(
+    ("path", "source", "claiming"),
+    [
+        ("a.py", "def test_a():\n    f()\n    # BR-1\ndef test_b():\n    assert x\n", ["test_a"]),
+        ("a.py", "class TestA:\n    pytestmark = [mark.rule('BR-1')]\n    def test_a(self): ...\n", ["test_a"]),
+        ("a.ts", "import { test as base } from 'x'\nconst db = base.extend<F>({})\n// BR-1\ndb('a', () => {})", ["a"]),
+        ("a.js", "const onLinux = isLinux ? it : it.skip\n// BR-1\nonLinux('a', () => {})", ["a"]),
+        ("a.js", "const day = dayjs.extend(utc)\n// BR-1\nday('a', () => {})", []),
+    ],
+)
+def test_which_test_a_mention_belongs_to(path, source, claiming):
+    assert [test.name for test in read_source(path, source).tests if "BR-1" in test.labels] == claiming
 
 
 def test_windows_line_ends_and_other_scripts_shift_nothing():
