@@ -77,7 +77,7 @@ class _Attempt:
         with ExitStack() as stack:
             archives = [stack.enter_context(self._installed(inputs, key, fresh))] if suite.setup else []
             if suite.setup_inputs or not suite.setup:
-                archives.append(stack.enter_context(tree.archive().open("rb")))
+                archives += [stack.enter_context(path.open("rb")) for path in tree.archives()]
             workspace = stack.enter_context(self.runner.workspace(self.folder, key, self.demand, network=False))
             run = self._test(workspace, archives)
             if deserves_rerun(run):
@@ -95,8 +95,9 @@ class _Attempt:
             return os.fdopen(descriptor, "rb")
         packed = self.scratch / "installed.tar"
         with self.runner.workspace(self.folder, key, self.demand, network=True) as workspace:
-            with inputs.archive().open("rb") as archive:
-                self._unpack(workspace, [archive])
+            for path in inputs.archives():
+                with path.open("rb") as archive:
+                    self._unpack(workspace, [archive])
             self._set_up(workspace)
             with packed.open("wb") as output:
                 self._chore(workspace, "tar -cf - .", stdout=output)

@@ -3,6 +3,7 @@
 import os
 import tarfile
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -53,14 +54,17 @@ class Tree:
         self._git("update-index", "-z", "--index-info", stdin=b"".join(entries))
         return Tree(self.scratch, self._git("write-tree").decode().strip(), listing)
 
-    def archive(self) -> Path:
-        """A tar file that unpacks into a workspace, as a checkout of a repository with this one commit."""
+    def archives(self) -> tuple[Path, Path]:
+        """Tar files that unpack into a workspace, as a checkout of a repository with this one commit."""
         path = self.scratch.path.absolute() / f"{self.oid}.tar"
         if not path.exists():
-            self._git("-c", "tar.umask=022", "archive", "--format=tar", f"--prefix={TREE}/", "-o", str(path), self.oid)
-            with tarfile.open(path, "a") as archive:
-                archive.add(self._history(), f"{TREE}/.git")
-        return path
+            with ThreadPoolExecutor(1) as pool:
+                export = ("-c", "tar.umask=022", "archive", "--format=tar", f"--prefix={TREE}/", "-o", str(path))
+                files = pool.submit(self._git, *export, self.oid)
+                with tarfile.open(path.with_suffix(".git.tar"), "w") as archive:
+                    archive.add(self._history(), f"{TREE}/.git")
+                files.result()
+        return path, path.with_suffix(".git.tar")
 
     def _history(self) -> Path:
         """Scripts ask git for the root, the files or a version. A result is kept by tree, so they get no more."""
@@ -68,7 +72,15 @@ class Tree:
         commit = self._git("hash-object", "-w", "-t", "commit", "--stdin", stdin=_COMMIT.format(self.oid).encode())
         config = (self.scratch.path / "config").read_text().replace("bare = true", "bare = false")
         _write(folder, {"HEAD": _HEAD, "config": config, "refs/heads/main": commit.decode(), "objects/pack/.keep": ""})
-        self._git("pack-objects", "-q", "--revs", "--window=0", str(folder / "objects/pack/pack"), stdin=commit)
+        self._git(
+            "pack-objects",
+            "-q",
+            "--revs",
+            "--window=0",
+            "--compression=1",
+            str(folder / "objects/pack/pack"),
+            stdin=commit,
+        )
         self._git("read-tree", f"--index-output={folder / 'index'}", self.oid)
         return folder
 
