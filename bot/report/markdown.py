@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from bot.report import inert
 from bot.report.review import State, gate_state, overall_state, steps
-from bot.report.text import place, size
+from bot.report.text import log_end, place, size
 from rules.verdict import Coverage, Severity
 from rules.wording import counted
 
@@ -48,6 +48,7 @@ def _environment() -> Environment:
         code=inert.code,
         counted=counted,
         fence=inert.fence,
+        log_end=partial(log_end, most_bytes=inert.FENCE_BYTES),
         place=place,
     )
     environment.globals.update(

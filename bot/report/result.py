@@ -7,8 +7,8 @@ from rules.sequence import GateStanding, Standing
 from rules.verdict import Finding, Verdict
 
 
-def result_json(standing: Standing) -> dict[str, Any]:
-    """The suite's log is left out: the result is public wherever the repository is."""
+def result_json(standing: Standing, *, with_log: bool = False) -> dict[str, Any]:
+    log = {"log": "".join(each.verdict.log for each in standing.gates if each.verdict)} if with_log else {}
     return {
         "status": standing.status,
         "next_action": standing.next_action,
@@ -18,6 +18,7 @@ def result_json(standing: Standing) -> dict[str, Any]:
         "verdicts": [_verdict_json(each, each.verdict, standing.waived) for each in standing.gates if each.verdict],
         "open_signoffs": [finding_json(finding) for finding in standing.open_signoffs],
         "early_secrets": [finding_json(finding) for finding in standing.early_secrets],
+        **log,
     }
 
 

@@ -7,12 +7,11 @@ from collections.abc import Iterator
 import click
 
 from bot.report.result import result_json
-from bot.report.text import by_urgency, one_line, place, printable
+from bot.report.text import by_urgency, log_end, one_line, place, printable
 from rules.sequence import Action, GateStanding, Standing
 from rules.verdict import Coverage, Finding, MatrixRow, Outcome, Severity, Verdict
 from rules.wording import counted
 
-LOG_LINES = 20
 _OUTCOMES = {
     Outcome.APPROVED: ("✓", "approved", "green"),
     Outcome.CHANGES_REQUESTED: ("✗", "changes requested", "red"),
@@ -28,7 +27,7 @@ _COVERAGE = {Coverage.COVERED: "green", Coverage.FAILING: "red", Coverage.UNCOVE
 
 def print_standing(standing: Standing, as_json: bool) -> None:
     if as_json:
-        click.echo(json.dumps(result_json(standing), indent=2))
+        click.echo(json.dumps(result_json(standing, with_log=True), indent=2))
     else:
         echo(standing_text(standing))
 
@@ -67,9 +66,8 @@ def _gate(gate: GateStanding, verdict: Verdict, waived: frozenset[str]) -> Itera
     yield click.style(f"{mark} {gate.gate.label}: {words}", fg=colour, bold=True)
     if verdict.error is not None:
         yield from _indented(verdict.error, "  ")
-    # With no place and no quotation to go by, the reader has only the log.
-    if verdict.error or any(not (each.path or each.excerpt) for each in verdict.open(Severity.BLOCK, waived)):
-        yield from _indented(verdict.log, "  │ ")[-LOG_LINES:]
+    if verdict.outcome(waived) is not Outcome.APPROVED:
+        yield from _indented(log_end(verdict.log), "  │ ")
     for remark in verdict.remarks:
         yield from (click.style(line, dim=True) for line in _indented(remark, "  "))
     yield from map(_matrix_row, verdict.matrix)

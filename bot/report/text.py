@@ -6,6 +6,7 @@ from rules.verdict import Finding, MatrixRow, Severity
 
 # Control characters less tab and newline, the marks that reorder text, and halves of surrogate pairs.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+LOG_LINES = 30
 
 
 def printable(text: str) -> str:
@@ -37,3 +38,9 @@ def place(item: Finding | MatrixRow) -> str:
 
 def by_urgency(findings: tuple[Finding, ...]) -> list[Finding]:
     return sorted(findings, key=lambda finding: list(Severity).index(finding.severity))
+
+
+def log_end(log: str, most_bytes: int = 100_000) -> str:
+    """The last lines, cut from the front, since a test runner says what went wrong last."""
+    lines = "\n".join(printable(log).strip().splitlines()[-LOG_LINES:])
+    return lines.encode()[-most_bytes:].decode(errors="ignore")

@@ -18,4 +18,4 @@ def check(folder: Path, base: str | None, gates: Collection[Gate], title: str | 
     except local.NoChangeError as error:
         raise CannotRunError(str(error)) from None
     exit_status = ExitStatus.of(standing.next_action, signoff_open=bool(standing.open_signoffs))
-    return Answer(standing_text(standing), exit_status, result_json(standing))
+    return Answer(standing_text(standing), exit_status, result_json(standing, with_log=True))

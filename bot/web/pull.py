@@ -87,8 +87,7 @@ def _shown(visit: Visit, ledger: Ledger) -> tuple[Standing, list[Entry]]:
 def _json(place: Place, pull: PullRow, standing: Standing, timeline: list[Entry]) -> dict[str, Any]:
     return {
         **pull_json(place.name, pull),
-        **result_json(standing),
+        **result_json(standing, with_log=True),
         "revision": pull.revision,
-        "log": "".join(each.verdict.log for each in standing.gates if each.verdict),
         "timeline": [{**vars(entry), "at": timestamp(entry.at)} for entry in timeline],
     }

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
 _TEST = re.compile(r"@(?:[\w.]+\.)?(?:\w*Test|TestFactory|TestTemplate|Property|Theory)\b")
-_QUOTED = r'"((?:[^"\\]|\\.)*+)"'
+_QUOTED = r'"((?>(?:[^"\\]|\\.)*))"'
 _EXPECTATION = re.compile(r"verify(?:No\w+|Zero\w+|Complete|Error\w*|All)|andExpect\w*|then|check")
 _KINDS = (
     "class_declaration", "interface_declaration", "method_declaration", "method_invocation", "assert_statement",

@@ -13,7 +13,7 @@ ANY = "…"
 """Stands in a name for a part that is known only when the test runs."""
 Span = tuple[int, int]
 
-_STRING = re.compile(r"""(?s)(?<![\w"'])(?:"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+')""")
+_STRING = re.compile(r"""(?s)(?<![\w"'])(?:"(?>(?:[^"\\]|\\.)*)"|'(?>(?:[^'\\]|\\.)*)')""")
 _CONSTANTS = frozenset(("True", "False", "None", "true", "false", "null", "nil", "undefined", "not", "is", "and", "or"))
 _ASSERTING_NAME = re.compile(
     r"_*(?:(?:assert|expect|should_?(?:[bB]e|[eE]qual|[tT]hrow))(?:[A-Z_]\w*)?|fail|should|verify)"

@@ -101,6 +101,14 @@ def test_a_long_comment_fits_in_bytes_and_counts_what_it_leaves_out(write):
     assert f"Left out: {60 - text.count('Проблема')} more findings.* [See them all]({PAGE})" in text
 
 
+@pytest.mark.parametrize("write", [comments.summary_comment, comments.rejection_comment])
+def test_a_rejection_shows_the_end_of_the_log(write):
+    log = "first line\n" + "я" * 900_000 + "\n```\n@someone's last line\n"
+    page = html(write(review(FORMAT, rejection(Gate.QA, finding(), log=log))))
+    assert "s last line\n</code></pre>" in page
+    assert "first line" not in page and "@someone" not in page
+
+
 def test_a_log_with_a_fence_in_it_stays_in_its_fence():
     page = html(comments.summary_comment(review(FORMAT, rejection(Gate.QA, finding(excerpt="one\n```\ntwo")))))
     assert ">one\n```\ntwo\n</code></pre>" in page

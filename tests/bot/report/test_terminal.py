@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from bot.report.terminal import print_standing
+from rules.sequence import standing_of
 from rules.verdict import Gate, Severity, Verdict
 from tests.reviews import FORMAT, QA, SECOPS, finding, rejection, review
 
@@ -38,10 +39,11 @@ def test_the_last_line_gives_the_result(capsys, history, last_line):
     assert capsys.readouterr().out.splitlines()[-1] == last_line
 
 
-@pytest.mark.parametrize(("fields", "is_shown"), [({}, True), ({"path": "docs/rules/refunds.md"}, False)])
-def test_the_log_is_shown_where_a_finding_points_nowhere(capsys, fields, is_shown):
-    print_standing(review(FORMAT, rejection(Gate.QA, finding(**fields), log="npm ERR!")).standing, as_json=False)
-    assert ("npm ERR!" in capsys.readouterr().out) == is_shown
+@pytest.mark.parametrize("severity", Severity)
+def test_the_log_is_shown_with_a_rejection_only(capsys, severity):
+    verdict = Verdict(Gate.QA, (finding("A test failed.", severity, path="test_a.py"),), log="npm ERR!")
+    print_standing(standing_of([verdict]), as_json=False)
+    assert ("npm ERR!" in capsys.readouterr().out) == (severity is Severity.BLOCK)
 
 
 def test_control_characters_are_spelt_out(capsys):
