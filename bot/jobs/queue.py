@@ -20,6 +20,7 @@ _NAME = "prgate"
 # start, so any release can finish another's jobs, and the version never changes.
 _VERSION = "1"
 _POLL_SECONDS = {Queue.JUDGE: 0.1, Queue.PUBLISH: 0.1, Queue.SUITE: 0.5, Queue.UPKEEP: 0.5}
+_BOOKKEEPING_SECONDS = 0.02
 _FINISHED = ["SUCCESS", "ERROR", "CANCELLED", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
 
 
@@ -89,8 +90,11 @@ class JobQueue:
         @DBOS.step(name="perform")
         def step(job: str, attempt: int, delivery: str | None) -> None:
             ticket = Ticket(JOB.validate_json(job), attempt, delivery)
-            with in_hand.setdefault(self._lane(ticket.job), threading.Lock()):
+            queue, lane = self._lane(ticket.job)
+            with in_hand.setdefault((queue, lane), threading.Lock()):
                 perform(ticket)
+            # DBOS would leave this thread idle until its next poll. The pause lets it mark the job finished first.
+            threading.Timer(_BOOKKEEPING_SECONDS, self._wake, [queue]).start()
 
         @DBOS.workflow(name="job", max_recovery_attempts=25)
         def workflow(*arguments: Any) -> None:

@@ -1,5 +1,6 @@
 """A process's share of the work: its job threads, its heartbeat, and the chores that come round."""
 
+import gc
 import math
 import threading
 import time
@@ -64,6 +65,7 @@ class Worker:
         self._resources.secops.warm()
         if problem := self._resources.runner.problem():
             log.warning("no suite can run here", error=problem)
+        gc.freeze()  # what is loaded by now stays for good, and going through it would pause every thread
 
     def _every(self, seconds: float, chore: Callable[[], None], *, until: threading.Event) -> None:
         def loop() -> None:
