@@ -1,3 +1,4 @@
+import functools
 import os
 import shutil
 import subprocess
@@ -34,6 +35,16 @@ def pytest_runtest_setup(item):
         for program in marker.args:
             if not shutil.which(program):
                 pytest.skip(f"needs {program}")
+            if program == "bwrap" and (problem := _sandbox_problem()):
+                pytest.skip(f"needs a bwrap that works: {problem}")
+
+
+@functools.cache
+def _sandbox_problem():
+    from scanners.suite.sandbox import Sandbox
+    from scanners.suite.settings import SandboxSettings
+
+    return Sandbox(SandboxSettings()).problem()
 
 
 @pytest.hookimpl(wrapper=True)

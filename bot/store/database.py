@@ -58,7 +58,7 @@ class Database:
             yield session
             session.commit()
 
-    def migrate(self) -> None:
+    def migrate(self, to: str = "head") -> None:
         """Brings the schema up to date; safe when several processes start at once."""
         from alembic import command, config
 
@@ -68,7 +68,7 @@ class Database:
             settings.attributes["connection"] = connection = session.connection()
             if not self._is_sqlite:
                 connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
-            command.upgrade(settings, "head")
+            command.upgrade(settings, to)
 
     def clock(self) -> float:
         """The database's time, on which all machines agree."""
