@@ -1,5 +1,7 @@
 """The composition root: settings in, Flask app out. It is also the `prgate` command's entry point."""
 
+import atexit
+import gc
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -27,6 +29,10 @@ def create_app(settings: "Settings") -> "Flask":
 
 
 def main() -> None:
+    # Most of a command's time goes to imports, whose objects all live on. Collecting among them, on the way in or on
+    # the way out, would add a tenth to it.
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
     from bot.cli.main import cli
 
     cli(prog_name="prgate", obj=create_app)

@@ -1,7 +1,5 @@
 """`prgate lint`: the format rules on one text, or on a range of commits."""
 
-import atexit
-import gc
 from collections.abc import Callable
 from pathlib import Path
 from typing import BinaryIO, NoReturn, TypeVar
@@ -41,7 +39,6 @@ def _text_options(function: Command) -> Command:
 @click.group(name="lint")
 def command() -> None:
     """Check the format of a pull request, an issue or commits."""
-    atexit.register(gc.freeze)  # collecting on the way out would take a tenth of the whole run
 
 
 @command.command()

@@ -1,4 +1,4 @@
-"""What a release stored opens whole in this one. Each file in `released/` is named for its schema, and never changes."""
+"""What a release stored opens whole in this one. A file in `released/` is named for its schema, and never changes."""
 
 import json
 from pathlib import Path
