@@ -1,5 +1,6 @@
 """`prgate lint`: the format rules on one text, or on a range of commits."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import BinaryIO, NoReturn, TypeVar
@@ -39,6 +40,7 @@ def _text_options(function: Command) -> Command:
 @click.group(name="lint")
 def command() -> None:
     """Check the format of a pull request, an issue or commits."""
+    os.environ["PYDANTIC_DISABLE_PLUGINS"] = "__all__"  # looking for them would take a tenth of the whole run
 
 
 @command.command()
