@@ -23,8 +23,10 @@ from tests.pulls import open_pull, result, said
 
 SETTINGS = {
     "PRGATE_RETRY_SECONDS": "0.05",
-    "PRGATE_TAKEOVER_SECONDS": "8",
-    "PRGATE_CATCH_UP_SECONDS": "4",
+    "PRGATE_TAKEOVER_SECONDS": "15",
+    "PRGATE_CATCH_UP_SECONDS": "10",
+    "PRGATE_THREADS": "2",
+    "PRGATE_SUITES": "1",
     "PRGATE_EXTERNAL_SCANNERS": "false",
 }
 # Each step is what the author does next, and the status, corrections used and check that must follow.
@@ -36,6 +38,7 @@ PLOTS = [
     [("broken", "awaiting_qa", 1, "failure"), ("mended", "awaiting_user", 0, "success")],
     [*(("broken", "awaiting_qa", used, "failure") for used in (1, 2, 3)), ("broken", "blocked", 4, "action_required")],
 ]
+WEIGHTS = [6, 4, 3, 3, 3, 1]
 
 
 @dataclass(eq=False)
@@ -87,7 +90,11 @@ def pending(repositories):
 def fault_run(server, pulls, kills, seed, seconds):
     """Returns what went wrong."""
     chance, github = random.Random(seed), server.github
-    repositories = [github.create_repository(f"acme/shop-{n}", shop.START) for n in range(1 + pulls // 50)]
+    # The first has a suite, and gets the plots that break it.
+    repositories = [github.create_repository("acme/shop", shop.START)]
+    repositories += [
+        github.create_repository(f"acme/plain-{n}", {"keys.py": "", ".github/prgate.yml": "{}"}) for n in range(3)
+    ]
     commands = [("serve", "--port", str(server.port)), ("worker",), ("worker",)]
     processes = [server.serve(), server.start("worker"), server.start("worker")]
     github.deliveries.disturb(drop=0.1, duplicate=0.2, reorder=0.3, seed=seed)
@@ -96,12 +103,15 @@ def fault_run(server, pulls, kills, seed, seconds):
     github.fail(probability=0.11, seed=seed + 2, after=True)
     github.fail(probability=0.05, seed=seed + 3, git=True)
 
-    waiting = [Author(repositories[n % len(repositories)], chance.choice(PLOTS), n) for n in range(pulls)]
+    plots = [*PLOTS, *chance.choices(PLOTS, WEIGHTS, k=pulls - len(PLOTS))]
+    waiting = [
+        Author(repositories[0 if plot[0][0] == "broken" else 1 + n % 3], plot, n) for n, plot in enumerate(plots)
+    ]
     everyone, active, wrong = list(waiting), [], []
     kill_at = set(chance.sample(range(sum(len(each.plot) for each in everyone)), kills))
     steps, deadline = 0, time.monotonic() + seconds
     while (waiting or active) and time.monotonic() < deadline:
-        starting = [waiting.pop() for _ in range(min(len(waiting), 40 - len(active)))]
+        starting = [waiting.pop() for _ in range(min(len(waiting), 60 - len(active)))]
         active += starting
         for author in list(active):
             if author not in starting:
@@ -119,7 +129,7 @@ def fault_run(server, pulls, kills, seed, seconds):
                 server.kill(processes[victim])
                 processes[victim] = server.start(*commands[victim])
             steps += 1
-        time.sleep(0.5)
+        time.sleep(1)
     while pending(repositories) and time.monotonic() < deadline:
         time.sleep(0.5)
     wrong += [f"no answer to step {author.step} of {author.plot}" for author in waiting + active]
