@@ -25,7 +25,7 @@ SETTINGS = {
     "PRGATE_RETRY_SECONDS": "0.05",
     "PRGATE_TAKEOVER_SECONDS": "15",
     "PRGATE_CATCH_UP_SECONDS": "10",
-    "PRGATE_THREADS": "2",
+    "PRGATE_THREADS": "3",
     "PRGATE_SUITES": "1",
     "PRGATE_EXTERNAL_SCANNERS": "false",
 }
@@ -111,7 +111,7 @@ def fault_run(server, pulls, kills, seed, seconds):
     kill_at = set(chance.sample(range(sum(len(each.plot) for each in everyone)), kills))
     steps, deadline = 0, time.monotonic() + seconds
     while (waiting or active) and time.monotonic() < deadline:
-        starting = [waiting.pop() for _ in range(min(len(waiting), 60 - len(active)))]
+        starting = [waiting.pop() for _ in range(min(len(waiting), 40 - len(active)))]
         active += starting
         for author in list(active):
             if author not in starting:

@@ -14,7 +14,7 @@ from bot.jobs.judge_group import base_of
 from bot.jobs.kinds import CatchUp, Job, Judge, JudgeGroup, JudgeIssue, Obey, Survey, commands_digest
 from bot.jobs.queue import Ticket
 from bot.jobs.repositories import Hosted, is_served, place_of
-from bot.jobs.reviews import active_groups, show
+from bot.jobs.reviews import active_groups, showing
 from bot.report.review import seen
 from bot.resources import Resources
 from bot.store.ledger import open_pulls
@@ -60,15 +60,17 @@ def catch_up(resources: Resources, job: CatchUp, ticket: Ticket) -> None:
     with resources.database.read() as session:
         since = datetime.fromtimestamp(session.get_one(RepositoryRow, job.place.repository_id).caught_up_at, UTC)
     live = {pull.number: pull for pull in hosted.client.open_pulls()}
-    judges = list(_pulls(hosted, live))
+    with resources.database.read() as session:
+        unshown = [
+            each for pull in open_pulls(session, job.place.repository_id) for each in showing(hosted.place, pull)
+        ]
     # Enqueued at once, so that a later call that fails holds none of them up.
-    resources.queue.put(*(Ticket(each, delivery=ticket.delivery) for each in judges))
+    if missed := resources.queue.not_yet_queued([*_pulls(hosted, live), *unshown]):
+        resources.queue.put(*(Ticket(each, delivery=ticket.delivery) for each in missed))
     news = [*_issues(hosted, since), *_commands(hosted, since, live), *((each, None) for each in _groups(hosted, live))]
     with resources.database.write() as session:
         for each, once in news:
             resources.queue.add(session, Ticket(each, delivery=ticket.delivery), once=once)
-        for pull in open_pulls(session, job.place.repository_id):
-            show(resources, session, hosted.place, pull)
         this = col(RepositoryRow.id) == job.place.repository_id
         caught_up_at = max(since.timestamp(), began - _OVERLAP_SECONDS)
         session.exec(update(RepositoryRow).where(this).values(caught_up_at=caught_up_at))

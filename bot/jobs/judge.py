@@ -97,17 +97,24 @@ def _judge_open(sitting: Sitting, stored: PullRow | None, attempt: int, *, woken
         resources.matcher,
         ledger.standing.waived,
     )
-    waiting = None
+    with sitting.showing_progress():
+        ledger, waiting = _run_gates(sitting, ledger, reading, gates)
+        sitting.leave(waiting, evidence.asked, _early_secrets(resources, reading, ledger))
+
+
+def _run_gates(sitting: Sitting, ledger: Ledger, reading: Reading, gates: Gates) -> tuple[Ledger, Waiting | None]:
     while gate := _gate_to_run(ledger):
-        answer = Verdict(gate, error=mask(reading.fault)) if reading.fault else answer_of(hosted, gate, gates.judge)
+        if reading.fault:
+            answer: Verdict | Waiting = Verdict(gate, error=sitting.hosted.resources.secops.mask(reading.fault))
+        else:
+            answer = answer_of(sitting.hosted, gate, gates.judge)
         if isinstance(answer, Waiting):
-            waiting = answer
-            break
+            return ledger, answer
         rejected = answer.outcome() is Outcome.CHANGES_REQUESTED and gate is not Gate.FORMAT
-        ledger = sitting.record(answer, terms.inputs.digests[gate], reading.change.patch_id if rejected else "")
+        ledger = sitting.record(answer, reading.terms.inputs.digests[gate], reading.change.patch_id if rejected else "")
         if answer.error is not None:
             break
-    sitting.leave(waiting, evidence.asked, _early_secrets(resources, reading, ledger))
+    return ledger, None
 
 
 def _gate_to_run(ledger: Ledger) -> Gate | None:

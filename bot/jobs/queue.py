@@ -3,7 +3,7 @@
 import threading
 import time
 import zlib
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
@@ -19,7 +19,8 @@ _NAME = "prgate"
 # DBOS runs a job only under the version that started it. Every job is one step that is safe to repeat from its
 # start, so any release can finish another's jobs, and the version never changes.
 _VERSION = "1"
-_POLL_SECONDS = {Queue.JUDGE: 0.1, Queue.PUBLISH: 0.1, Queue.SUITE: 0.5, Queue.UPKEEP: 0.5}
+# A process wakes its own queues at once, so a poll is only for what other processes enqueued.
+_POLL_SECONDS = {Queue.JUDGE: 0.3, Queue.PUBLISH: 0.3, Queue.SUITE: 1.0, Queue.UPKEEP: 1.0}
 _BOOKKEEPING_SECONDS = 0.02
 _FINISHED = ["SUCCESS", "ERROR", "CANCELLED", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
 
@@ -147,6 +148,18 @@ class JobQueue:
                 load_output=False,
             )
         )
+
+    def not_yet_queued(self, jobs: Sequence[Job]) -> list[Job]:
+        """Those whose like is not waiting already. To repeat a job that is only late would deepen a backlog."""
+
+        def likeness(job: Job) -> tuple[str, str, int | None]:
+            return job.kind, route(job)[1], place.repository_id if (place := place_in(job)) else None
+
+        if not jobs:
+            return []
+        waiting = self._client.list_workflows(status="ENQUEUED", limit=10_000, load_output=False)
+        queued = {likeness(JOB.validate_json(each.input["args"][0])) for each in waiting if each.input}
+        return [job for job in jobs if likeness(job) not in queued]
 
     def forget(self, older_than_seconds: float) -> None:
         """Deletes the history of finished jobs."""

@@ -2,7 +2,7 @@
 
 from sqlmodel import Session, select
 
-from bot.jobs.kinds import JudgeGroup, Notify, Place, PublishChecks, PublishComments
+from bot.jobs.kinds import Job, JudgeGroup, Notify, Place, PublishChecks, PublishComments
 from bot.jobs.queue import Ticket
 from bot.report.review import Review
 from bot.resources import Resources
@@ -33,17 +33,22 @@ def review_of(ledger: Ledger, repository: str, resources: Resources) -> Review:
 
 def show(resources: Resources, session: Session, place: Place, pull: PullRow, delivery: str | None = None) -> None:
     """Enqueues, with the session's transaction, whatever makes the outside match a pull request that changed."""
-    if pull.checks_revision == pull.comments_revision == pull.revision:
+    if not (jobs := showing(place, pull)):
         return
-    jobs: list[PublishChecks | PublishComments | Notify | JudgeGroup] = [
-        PublishChecks(place, pull.head),
-        PublishComments(place, pull.number),
-    ]
     if resources.settings.notify_url and pull.next_action != Action.RUN:
         jobs.append(Notify(place, pull.number))
     jobs += [JudgeGroup(place, each.head, each.ref, each.base_ref) for each in active_groups(session, place)]
     for job in jobs:
         resources.queue.add(session, Ticket(job, delivery=delivery))
+
+
+def showing(place: Place, pull: PullRow) -> list[Job]:
+    """The jobs for what GitHub does not show yet."""
+    shown: dict[Job, int] = {
+        PublishChecks(place, pull.head): pull.checks_revision,
+        PublishComments(place, pull.number): pull.comments_revision,
+    }
+    return [job for job, revision in shown.items() if revision != pull.revision]
 
 
 def active_groups(session: Session, place: Place) -> list[MergeGroupRow]:

@@ -1,5 +1,6 @@
 """One judge's writes to one pull request."""
 
+import threading
 import time
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -17,13 +18,15 @@ from bot.jobs.reviews import show
 from bot.metrics import VERDICTS
 from bot.store import suites
 from bot.store.database import add_if_absent
-from bot.store.ledger import Ledger
+from bot.store.ledger import Ledger, open_pulls
 from bot.store.repositories import remember
 from bot.store.tables import PullRow, Terms
 from rules.events import Moved, SecretsSeen
+from rules.sequence import Action
 from rules.verdict import Verdict, Waiting
 
 MAX_ERROR_RETRIES = 8
+_SLOW_SECONDS = 2
 
 
 class SupersededError(Exception):
@@ -88,6 +91,20 @@ class Sitting:
             show(resources, session, self.hosted.place, pull, self.delivery)
 
     @contextmanager
+    def showing_progress(self) -> Iterator[None]:
+        """Quick verdicts are posted together at the end. Behind a slow gate, what there is goes up meanwhile."""
+        ticket = Ticket(PublishChecks(self.hosted.place, self.live.head.sha), delivery=self.delivery)
+        timer = threading.Timer(_SLOW_SECONDS, self.hosted.resources.queue.put, [ticket])
+        timer.start()
+        try:
+            yield
+        except BaseException:
+            self.hosted.resources.queue.put(ticket)  # an older result must not outlast a failure either
+            raise
+        finally:
+            timer.cancel()
+
+    @contextmanager
     def _writing(self) -> Iterator[tuple[Session, Ledger]]:
         with self.hosted.resources.database.write() as session:
             ledger = Ledger.find(session, self.hosted.place.repository_id, self.live.number, lock=True)
@@ -101,7 +118,9 @@ class Sitting:
         if not moves and (pull.terms, pull.title, pull.branch) == (terms, title, live.head.ref):
             return
         if pull.head != live.head.sha:
-            if pull.head:  # its pending checks are ended, and a pull request that shared it gets it back
+            # The former head's pending checks are ended, and a pull request that shared it gets it back.
+            is_pending = pull.next_action == Action.RUN or pull.checks_revision != pull.revision
+            if pull.head and (is_pending or len(open_pulls(session, place.repository_id, pull.head)) > 1):
                 queue.add(session, Ticket(PublishChecks(place, pull.head), delivery=self.delivery))
             pull.head, pull.head_since = live.head.sha, pull.updated_at
         if pull.terms.inputs.digests != terms.inputs.digests or not pull.terms_since:
@@ -111,8 +130,6 @@ class Sitting:
         for move in moves:
             ledger.append(move)
         ledger.touch()
-        # Should a gate be slow, or this worker die, an older result is still taken down.
-        queue.add(session, Ticket(PublishChecks(place, pull.head), delivery=self.delivery), delay=1)
 
 
 def _state(live: Pull) -> str:
