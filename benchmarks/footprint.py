@@ -6,6 +6,7 @@ processes counted once (PSS).
 """
 
 import os
+import sys
 import time
 from pathlib import Path
 
@@ -32,6 +33,7 @@ def main() -> None:
         repositories = [server.github.create_repository(f"acme/shop-{n}") for n in range(8)]
         time.sleep(15)  # until the secret rules are loaded
         sizes, began = {0: megabytes(server.processes[0].pid)}, time.monotonic()
+        print(f"At start: {sizes[0]}", file=sys.stderr, flush=True)
         for done in range(STAGE, RUNS + 1, STAGE):
             pulls = [open_pull(repositories[n % len(repositories)]) for n in range(PULLS)]
             for turn in range(STAGE // PULLS):
@@ -43,6 +45,7 @@ def main() -> None:
                 pull.close()
             server.settle()
             sizes[done] = megabytes(server.processes[0].pid)
+            print(f"{done:,} runs: {sizes[done]}", file=sys.stderr, flush=True)
         rate = RUNS / (time.monotonic() - began)
     table("An idle server's memory", ["Runs so far", *(f"{runs:,}" for runs in sizes)], [["Memory", *sizes.values()]])
     print(f"\n{rate:.1f} runs a second, with the stand-in on the same processors.")
