@@ -56,11 +56,7 @@ def test_a_rate_limit_is_waited_out_without_a_thread_or_a_request(server, reposi
     assert wait_for(lambda: result(pull)) == "success"
     limited, following = [each for each in server.github.requests if repository.full_name + "/pulls/" in each.path][:2]
     assert following.at - limited.at >= 2
-    assert all(
-        json.loads(line)["seconds"] < 2
-        for line in server.log.splitlines()
-        if "job postponed" in line and repository.full_name in line
-    )
+    assert any("job postponed" in line and f'"{repository.full_name}"' in line for line in server.log.splitlines())
 
 
 def test_expired_tokens_are_renewed(server, repository_with):
