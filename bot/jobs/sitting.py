@@ -65,6 +65,9 @@ class Sitting:
     def record(self, verdict: Verdict, inputs: str, patch: str) -> Ledger:
         with self._writing() as (_, ledger):
             if ledger.record(verdict, inputs, patch):
+                if ledger.pull.waiting:  # in the same transaction, or a check could be posted with both
+                    ledger.pull.waiting = None
+                    ledger.touch()
                 VERDICTS.labels(verdict.gate.value, verdict.outcome().value).inc()
         return ledger
 
