@@ -46,13 +46,20 @@ class Database:
         # SQLite has one writer, and makes the others sleep and try again. A lock hands over at once.
         self._writer: AbstractContextManager[Any] = threading.Lock() if self._is_sqlite else nullcontext()
 
-    def read(self) -> Session:
-        return Session(self.engine, expire_on_commit=False)
+    @contextmanager
+    def read(self) -> Iterator[Session]:
+        """The database at one moment. Else a pull request could be shown with events that came after its row."""
+        with Session(self.engine, expire_on_commit=False) as session:
+            if self._is_sqlite:
+                session.connection().exec_driver_sql("BEGIN")
+            else:
+                session.connection(execution_options={"isolation_level": "REPEATABLE READ"})
+            yield session
 
     @contextmanager
     def write(self) -> Iterator[Session]:
         """One transaction, committed at the end. Lock with `with_for_update` what it reads in order to change."""
-        with self._writer, self.read() as session:
+        with self._writer, Session(self.engine, expire_on_commit=False) as session:
             if self._is_sqlite:
                 session.connection().exec_driver_sql("BEGIN IMMEDIATE")
             yield session

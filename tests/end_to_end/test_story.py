@@ -83,9 +83,7 @@ def test_a_verdict_is_stored_while_writes_fail_and_appears_once_when_they_recove
         assert took_effect or (not pull.checks() and not pull.comments)
     wait_for(lambda: (row := server.ledger(pull).pull).revision == row.checks_revision == row.comments_revision)
     assert results(pull) == ("failure", "success", "failure", "cancelled")
-    # A completed run whose text changes is followed by a new one, so it is equal runs that would be doubles.
-    runs = [(run.name, run.conclusion, run.summary, run.text) for run in repository.checks.by_id.values()]
-    assert (len(runs), len(pull.comments)) == (len(set(runs)), 2)
+    assert (len(repository.checks.by_id), len(pull.comments)) == (4, 2)
     assert len(pull.checks()["prgate / qa"].annotations) == 1
 
 

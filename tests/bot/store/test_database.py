@@ -69,6 +69,14 @@ def test_a_verdict_comes_back_whole_whatever_its_text(database):
     assert (ledger.verdicts(Gate.FORMAT), ledger.pull.status) == ((verdict,), "awaiting_qa")
 
 
+def test_a_reader_sees_one_moment_while_a_verdict_is_recorded(database):
+    with database.read() as reader:
+        pull = reader.get_one(PullRow, 1)
+        with database.write() as session:
+            Ledger.locked(session, 1).record(Verdict(Gate.FORMAT), "A", "")
+        assert (pull.revision, Ledger(reader, pull).events) == (0, [])
+
+
 def test_of_racing_writers_one_records_the_verdict(database):
     def record(_):
         try:
