@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from bot.doctor import credentials, database, deliveries, installations, permissions, sandbox, scanners
-from bot.doctor.diagnosis import Diagnosis, Level, github_fault, working_app
+from bot.doctor.diagnosis import Diagnosis, Level
+from bot.doctor.working_app import github_fault, working_app
 from bot.github.errors import GitHubError
 from bot.settings import Settings
 

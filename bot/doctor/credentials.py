@@ -4,15 +4,15 @@ import shlex
 import stat
 from collections.abc import Iterator
 
-from bot.credentials import credentials_file
-from bot.doctor.diagnosis import Diagnosis, Level, WorkingApp
+from bot.doctor.diagnosis import Diagnosis, Level
+from bot.doctor.working_app import WorkingApp
 from bot.settings import Settings
 
 
 def check(settings: Settings, app: WorkingApp) -> Iterator[Diagnosis]:
     identity = app.github.identity()
     yield Diagnosis(Level.OK, f"GitHub knows the key as that of {identity.slug}, owned by {identity.owner.login}.")
-    file = settings.private_key_file or credentials_file(settings)
+    file = app.key_file
     if file.stat().st_mode & stat.S_IROTH:
         yield Diagnosis(Level.WARNING, f"Other users can read {file}.", f"Run `chmod 600 {shlex.quote(str(file))}`.")
     if not app.credentials.client_id:

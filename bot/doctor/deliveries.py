@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from http import HTTPStatus
 
 from bot.credentials import public_url
-from bot.doctor.diagnosis import Diagnosis, Level, WorkingApp
+from bot.doctor.diagnosis import Diagnosis, Level
+from bot.doctor.working_app import WorkingApp
 from bot.github.errors import NotFoundError
 from bot.settings import Settings
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
-from bot.doctor.diagnosis import Diagnosis, Level, WorkingApp
+from bot.doctor.diagnosis import Diagnosis, Level
+from bot.doctor.working_app import WorkingApp
+from bot.github.grants import OPTIONAL, REQUIRED
 from bot.github.models import Installation
 from bot.settings import Settings
-from bot.web.manifest import OPTIONAL, REQUIRED
 from rules.policy.model import is_among
 
 

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 
-from bot.doctor.diagnosis import Diagnosis, Level, WorkingApp
+from bot.doctor.diagnosis import Diagnosis, Level
+from bot.doctor.working_app import WorkingApp
+from bot.github.grants import OPTIONAL, REQUIRED
 from bot.settings import Settings
-from bot.web.manifest import OPTIONAL, REQUIRED, events_for
+from bot.web.manifest import events_for
 
 _WHERE = "under Permissions & events in the App's settings on GitHub"
 

@@ -3,9 +3,10 @@
 import functools
 from itertools import islice
 
-from bot.github.connection import API_VERSION, Connection, segment
+from bot.github.connection import API_VERSION, Connection
 from bot.github.errors import InstallationGoneError, NotFoundError
 from bot.github.models import AppIdentity, Delivery, Installation, RepositoryDetails
+from bot.github.paths import segment
 from bot.github.repository import RepositoryClient
 from bot.github.tokens import AppJwt, InstallationToken
 

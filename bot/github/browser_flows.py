@@ -7,9 +7,9 @@ from authlib.integrations.base_client import OAuthError
 from authlib.integrations.requests_client import OAuth2Session
 from pydantic import SecretStr
 
-from bot.github.connection import read, segment
 from bot.github.errors import GitHubError
-from bot.github.models import Model, RepositoryName
+from bot.github.models import Model, RepositoryName, read
+from bot.github.paths import segment
 
 _TIMEOUT = (5, 20)
 

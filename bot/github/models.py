@@ -2,7 +2,7 @@
 
 import re
 from datetime import datetime
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -14,6 +14,8 @@ from pydantic import (
     Field,
     model_validator,
 )
+
+from bot.github.errors import GitHubError
 
 ANNOTATIONS_PER_REQUEST = 50
 
@@ -32,6 +34,16 @@ LabelNames = Annotated[
 
 class Model(BaseModel):
     model_config = ConfigDict(frozen=True, validate_by_name=True, hide_input_in_errors=True, defer_build=True)
+
+
+M = TypeVar("M", bound=Model)
+
+
+def read(model: type[M], data: object) -> M:
+    try:
+        return model.model_validate(data)
+    except ValueError as error:
+        raise GitHubError(None, f"GitHub's answer is not as documented: {error}") from None
 
 
 class Account(Model):

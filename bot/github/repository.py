@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from pydantic import AliasPath, Field
 
-from bot.github.connection import API_VERSION, Connection, FixedToken, M, read, segment, segments
+from bot.github.connection import API_VERSION, Connection, FixedToken
 from bot.github.errors import GitHubError, NotFoundError
 from bot.github.models import (
     Annotation,
@@ -18,13 +18,16 @@ from bot.github.models import (
     CheckRunDraft,
     Comment,
     Issue,
+    M,
     Model,
     Permission,
     Pull,
     Reaction,
     RepositoryDetails,
     WorkflowRun,
+    read,
 )
+from bot.github.paths import repository_path, segment, segments
 
 ARTIFACT_BYTES = 100 * 2**20
 
@@ -198,11 +201,6 @@ class RepositoryClient:
 
     def _write(self, model: type[M], method: str, path: str, **fields: object) -> M:
         return read(model, self._connection.call(method, f"{self._path}/{path}", body=fields))
-
-
-def repository_path(full_name: str) -> str:
-    owner, _, name = full_name.partition("/")
-    return f"repos/{segment(owner)}/{segment(name)}"
 
 
 def _just_before(moment: datetime) -> str:

@@ -7,9 +7,10 @@ from datetime import datetime
 import jwt
 from pydantic import SecretStr
 
-from bot.github.connection import Connection, Values, read, segment
+from bot.github.connection import Connection, Values
 from bot.github.errors import GitHubError, InstallationGoneError, NotFoundError
-from bot.github.models import Model
+from bot.github.models import Model, read
+from bot.github.paths import segment
 
 # Long enough for a slow clone that starts just before the renewal.
 _RENEW_SECONDS_EARLY = 20 * 60

@@ -7,7 +7,7 @@ from http import HTTPStatus
 from bot.github.connection import API_VERSION, Connection, FixedToken
 from bot.github.errors import GitHubError, RateLimitedError
 from bot.github.models import Account, Installation, Model, Permission
-from bot.github.repository import repository_path
+from bot.github.paths import repository_path
 
 # 403 is an organization's single sign-on or address list; 451 a takedown.
 _UNREADABLE = (HTTPStatus.NOT_FOUND, HTTPStatus.FORBIDDEN, HTTPStatus.UNAVAILABLE_FOR_LEGAL_REASONS)

@@ -1,10 +1,10 @@
 """The labels that a caller asks for, held against the repository's own."""
 
-import difflib
 from collections.abc import Sequence
 
 from bot.github.repository import RepositoryClient
 from bot.tools.answer import obstacle
+from rules.format.rule import listed, nearest
 from rules.verdict import Finding
 
 LISTED = 50
@@ -18,8 +18,8 @@ def known_labels(client: RepositoryClient, asked: Sequence[str]) -> tuple[list[s
         if key in labels:
             known.append(labels[key])
             continue
-        guess = "".join(f" Did you mean `{labels[near]}`?" for near in difflib.get_close_matches(key, labels, n=1))
-        choice = ", ".join(f"`{label}`" for label in list(labels.values())[:LISTED])
+        guess = f" Did you mean `{meant}`?" if (meant := nearest(key, labels.values(), 0.6)) else ""
+        choice = listed(list(labels.values())[:LISTED])
         fix = f"Leave it out, or use one of {choice}." if labels else "Leave it out: the repository has no labels."
         findings.append(obstacle("unknown-label", f"{client.full_name} has no label `{typed}`.{guess}", fix))
     return known, findings

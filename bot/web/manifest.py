@@ -1,44 +1,14 @@
-"""What the App asks GitHub for, and the manifest that asks."""
+"""The manifest from which GitHub creates the App."""
 
-import ipaddress
-import re
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlsplit
 
+from bot.github.grants import REQUIRED, Grant
 from bot.webhooks.events import EVENTS
 
 CALLBACK_PATH = "/auth/callback"
-
-
-@dataclass(frozen=True)
-class Grant:
-    permission: str
-    level: str
-    purpose: str
-
-    def __str__(self) -> str:
-        return f"{self.permission}: {self.level}"
-
-    def is_in(self, permissions: dict[str, str]) -> bool:
-        return permissions.get(self.permission) in (self.level, "write", "admin")
-
-
-REQUIRED = (
-    Grant("checks", "write", "post the checks"),
-    Grant("contents", "read", "fetch the code and the policy"),
-    Grant("pull_requests", "write", "comment on, label and retitle pull requests"),
-    Grant("issues", "read", "read linked issues, and hear slash commands"),
-    Grant("merge_queues", "read", "check merge groups"),
-    Grant("metadata", "read", "look up who may run a command"),
-)
-OPTIONAL = (
-    Grant("issues", "write", "comment on issues that break the format"),
-    Grant("actions", "read", "read test reports from GitHub Actions, for `qa.source: actions`"),
-)
-
 _ALWAYS_SENT = ("installation", "installation_repositories")
-_LOGIN = re.compile(r"[A-Za-z0-9][\w-]{0,38}", re.ASCII)
 
 
 def events_for(permissions: dict[str, str]) -> list[str]:
@@ -81,40 +51,10 @@ class Choices:
         }
 
 
-def read_organisation(text: str, github_url: str) -> str | None:
-    """A login as people type or paste it. Raises ValueError with what to tell them."""
-    login = text.removeprefix(github_url).strip("/").removeprefix("orgs/").removeprefix("@")
-    if text and not _LOGIN.fullmatch(login):
-        raise ValueError("Give the organisation's name as it is in its GitHub address, such as `acme`.")
-    return login or None
-
-
-def read_public_url(text: str, github_url: str) -> str | None:
-    """Raises ValueError with what to tell them."""
-    if not text:
-        return None
-    found = re.fullmatch(r"(https?://)?((?:[\w.-]+|\[[\da-f:]+\])(?::\d{1,5})?)(?:/webhook)?/?", text.lower(), re.ASCII)
-    if not found:
-        raise ValueError("Give an address with no path, such as `https://prgate.example.com`.")
-    url = (found[1] or "https://") + found[2]
-    if _is_local(url) and not _is_local(github_url):
-        raise ValueError("GitHub cannot reach this address. Leave it empty, and prgate will poll instead.")
-    return url
-
-
 def _spellings(origin: str) -> list[str]:
     """People type either name for their own machine, and GitHub sends a sign-in back only to one that it was given."""
     host, names = urlsplit(origin).hostname, ("127.0.0.1", "localhost")
     return [origin, *(origin.replace(host, name) for name in names if name != host)] if host in names else [origin]
-
-
-def _is_local(url: str) -> bool:
-    host = urlsplit(url).hostname or ""
-    try:
-        address = ipaddress.ip_address(host)
-    except ValueError:
-        return host.rpartition(".")[2] == "localhost"
-    return address.is_loopback or address.is_unspecified
 
 
 def _levels(grants: tuple[Grant, ...]) -> dict[str, str]:

@@ -18,10 +18,12 @@ from flask.typing import ResponseReturnValue
 from bot.credentials import Credentials, save_credentials
 from bot.github.browser_flows import convert_manifest
 from bot.github.errors import GitHubError
+from bot.github.grants import OPTIONAL
 from bot.jobs.kinds import Survey
 from bot.jobs.queue import Ticket
 from bot.resources import Resources
-from bot.web.manifest import OPTIONAL, Choices, read_organisation, read_public_url
+from bot.web.manifest import Choices
+from bot.web.setup_fields import read_organisation, read_public_url
 from bot.web.visit import SETUP_COOKIE, Visit
 from rules.verdict import digest
 

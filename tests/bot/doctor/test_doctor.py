@@ -5,7 +5,8 @@ import pytest
 
 from bot.demo.github.apps import DEFAULT_PERMISSIONS, EVENT_PERMISSIONS
 from bot.doctor import credentials, database, deliveries, installations, permissions, sandbox, scanners
-from bot.doctor.diagnosis import Level, working_app
+from bot.doctor.diagnosis import Level
+from bot.doctor.working_app import working_app
 from bot.settings import Settings
 from bot.store.database import Database, database_url
 

@@ -14,6 +14,7 @@ from werkzeug import Response
 
 from bot.github import connection
 from bot.github.errors import GitHubError, NotFoundError, RateLimitedError
+from bot.github.paths import segment
 from bot.github.repository import RepositoryClient
 
 
@@ -166,11 +167,11 @@ def test_a_token_pasted_with_a_line_end_works_and_a_broken_one_is_not_quoted(git
 
 @given(st.text(min_size=1).filter(lambda text: text not in (".", "..")))
 def test_any_text_stays_one_part_of_a_path(text):
-    parts = httpx.URL(f"http://127.0.0.1/labels/{connection.segment(text)}").raw_path.decode().split("/")
+    parts = httpx.URL(f"http://127.0.0.1/labels/{segment(text)}").raw_path.decode().split("/")
     assert list(map(unquote, parts)) == ["", "labels", text]
 
 
 @pytest.mark.parametrize("text", ["", ".", ".."])
 def test_no_text_names_the_parent_path(text):
     with pytest.raises(NotFoundError):
-        connection.segment(text)
+        segment(text)

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from app import create_app
 from bot.credentials import credentials_file
 from bot.settings import Settings
-from bot.web.manifest import read_organisation, read_public_url
 from bot.web.setup import setup_link
+from bot.web.setup_fields import read_organisation, read_public_url
 from tests.bot.web.pages import hidden_field
 
 GITHUB = "https://github.com"
