@@ -69,7 +69,6 @@ class App:
     client_id: str = field(default_factory=lambda: f"Iv23{secrets.token_hex(8)}")
     client_secret: str = field(default_factory=lambda: secrets.token_hex(20))
     installations: dict[int, Installation] = field(default_factory=dict)
-    refresh_tokens: dict[str, Account] = field(default_factory=dict)
 
     @property
     def slug(self) -> str:
@@ -129,7 +128,6 @@ class App:
         """The user withdraws their authorization."""
         user = self.github.user(login)
         self.github.expire_tokens(lambda token: token.app is self and token.account is user)
-        self.refresh_tokens = {value: owner for value, owner in self.refresh_tokens.items() if owner is not user}
         self.github.deliveries.send(self, "github_app_authorization", {"action": "revoked", "sender": user.json()})
 
     def json(self) -> Json:
@@ -174,12 +172,6 @@ class Installation:
     def unsuspend(self) -> None:
         self.suspended_at = None
         self.announce("unsuspend")
-
-    @atomic
-    def accept_permissions(self) -> None:
-        """What the App has come to ask for applies only now."""
-        self.permissions = dict(self.app.permissions)
-        self.announce("new_permissions_accepted")
 
     @atomic
     def remove(self) -> None:

@@ -8,7 +8,6 @@ from pydantic import Field
 
 from bot.demo.github.accounts import Token, grants
 from bot.demo.github.apps import Installation
-from bot.demo.github.deliveries import Delivery
 from bot.demo.github.records import Json, RefusedError, found, timestamp
 from bot.demo.github.repository import HostedRepository
 from bot.demo.github.routes.call import Body, body, caller, calling_app, github, link_next, page, page_size
@@ -70,19 +69,14 @@ def list_repositories() -> Response:
 
 @routes.get("/app/hook/deliveries")
 def list_deliveries() -> Response:
-    sent = _deliveries()
+    app = calling_app()
+    sent = [delivery for delivery in github().deliveries.sent if delivery.app is app]
     end = request.args.get("cursor", len(sent), type=int)
     start = max(end - page_size(), 0)
     response = jsonify([delivery.json() for delivery in reversed(sent[start:end])])
     if start:
         link_next(response, cursor=start)
     return response
-
-
-@routes.post("/app/hook/deliveries/<int:delivery_id>/attempts")
-def redeliver(delivery_id: int) -> tuple[Json, int]:
-    github().deliveries.redeliver(found(next((it for it in _deliveries() if it.id == delivery_id), None)))
-    return {}, 202
 
 
 @routes.get("/user")
@@ -110,8 +104,3 @@ def _users_repositories() -> dict[Installation, list[HostedRepository]]:
         raise RefusedError(403, "You must authenticate with an access token authorized to a GitHub App.")
     reached = {it: list(filter(token.reaches, it.repositories)) for it in token.app.installations.values()}
     return {installation: repositories for installation, repositories in reached.items() if repositories}
-
-
-def _deliveries() -> list[Delivery]:
-    app = calling_app()
-    return [delivery for delivery in github().deliveries.sent if delivery.app is app]

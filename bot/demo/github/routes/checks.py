@@ -89,11 +89,6 @@ def update_run(run_id: int) -> Json:
     return checks.json(run)
 
 
-@routes.get("/check-runs/<int:run_id>/annotations")
-def list_annotations(run_id: int) -> Response:
-    return page(found(repository_for("checks").checks.by_id.get(run_id)).annotations, dict)
-
-
 @routes.get("/commits/<path:ref>/check-runs")
 def list_runs(ref: str) -> Response:
     repository, wanted = repository_for("checks"), request.args

@@ -67,9 +67,6 @@ def _grant(given: Mapping[str, str]) -> Json:
     app = _app(basic.username if basic else given.get("client_id"))
     if not app or app.client_secret != (basic.password if basic else given.get("client_secret")):
         return _error("incorrect_client_credentials")
-    if given.get("grant_type") == "refresh_token":
-        user = app.refresh_tokens.pop(given.get("refresh_token", ""), None)
-        return _tokens(app, user) if user else _error("bad_refresh_token")
     consent = _CODES.redeem(given.get("code", ""))
     if not consent or consent.app is not app or consent.challenge not in (None, _challenge(given)):
         return _error("bad_verification_code")
@@ -84,12 +81,10 @@ def _challenge(given: Mapping[str, str]) -> str:
 
 
 def _tokens(app: App, user: Account) -> Json:
-    refresh_token = f"ghr_{secrets.token_hex(38)}"
-    app.refresh_tokens[refresh_token] = user
     return {
         "access_token": app.user_token(user.login),
         "expires_in": USER_TOKEN_SECONDS,
-        "refresh_token": refresh_token,
+        "refresh_token": f"ghr_{secrets.token_hex(38)}",
         "refresh_token_expires_in": _REFRESH_TOKEN_SECONDS,
         "scope": "",
         "token_type": "bearer",

@@ -94,10 +94,8 @@ def test_a_code_takes_its_verifier_and_the_apps_secret_and_works_once(authorize,
     assert exchange(code=query_of(authorize().url)["code"], code_verifier="wrong")["error"] == "bad_verification_code"
     code = query_of(authorize().url)["code"]
     assert exchange(code=code, client_secret="wrong")["error"] == "incorrect_client_credentials"
-    refresh = {"grant_type": "refresh_token", "refresh_token": exchange(code=code)["refresh_token"]}
+    assert "access_token" in exchange(code=code)
     assert exchange(code=code)["error"] == "bad_verification_code"
-    assert "access_token" in exchange(**refresh)
-    assert exchange(**refresh)["error"] == "bad_refresh_token"
 
 
 def test_sign_in_takes_a_registered_callback_and_for_a_private_app_a_member(github, app, shop, authorize):
