@@ -27,6 +27,7 @@ from bot.jobs.spread import spread
 from bot.logs import log
 from bot.metrics import JOB_SECONDS, JOBS
 from bot.resources import NotSetUpError, Resources
+from bot.store.posts import OvertakenError
 from rules.verdict import digest
 from scanners.git.mirror import FetchError
 
@@ -104,7 +105,7 @@ def _postpone(resources: Resources, ticket: Ticket, at_least: float, *, within: 
 def _is_outage(error: Exception) -> bool:
     if isinstance(error, GitHubError):
         return error.transient
-    return isinstance(error, FetchError | NotifyError | SQLAlchemyError | TooEarlyError)
+    return isinstance(error, FetchError | NotifyError | OvertakenError | SQLAlchemyError | TooEarlyError)
 
 
 def _put(resources: Resources, ticket: Ticket, *, delay: float = 0, once: str | None = None) -> None:

@@ -24,6 +24,7 @@ _ENDED = "This commit is no longer the head of an open pull request or of a merg
 
 def publish_checks(resources: Resources, job: PublishChecks, _: Ticket) -> None:
     hosted, repository_id = Hosted.at(resources, job.place), job.place.repository_id
+    posts = Posts.of_commit(resources.database, repository_id, job.head)  # first, so that none is newer than the rest
     with resources.database.read() as session:
         query = select(PullRow).where(PullRow.repository_id == repository_id, PullRow.head == job.head)
         ledgers = [Ledger(session, pull) for pull in session.exec(query).all()]
@@ -35,7 +36,7 @@ def publish_checks(resources: Resources, job: PublishChecks, _: Ticket) -> None:
     if group and group.active and (not shown or (shown.standing.green and not group.observe) or shown.observe):
         own = _group_check(group)
         reports = (*(each for each in reports if each.name != own.name), own)
-    checks = _Checks(hosted, job.head, shown.page_url if shown else None)
+    checks = _Checks(hosted, job.head, shown.page_url if shown else None, posts)
     # A green check goes up last, and comes down first.
     for report in reports if reports and reports[-1].conclusion == "success" else reversed(reports):
         checks.post(report)
@@ -64,10 +65,7 @@ class _Checks:
     hosted: Hosted
     head: str
     page_url: str | None
-
-    @cached_property
-    def _posts(self) -> Posts:
-        return Posts.of_commit(self.hosted.resources.database, self.hosted.place.repository_id, self.head)
+    posts: Posts
 
     @cached_property
     def _on_github(self) -> dict[str, CheckRun]:
@@ -77,21 +75,21 @@ class _Checks:
     def post(self, report: CheckReport) -> None:
         # Annotations are only ever appended, so they go to a run in the state that it ends in.
         report = report if report.conclusion else replace(report, annotations=())
-        row, content = self._posts[report.name], digest(repr(report), self.page_url)
+        row, content = self.posts[report.name], digest(repr(report), self.page_url)
         if row.settled and row.content == content:
             return
         sent = self._look(row)
         if row.remote_id is None or (row.final and (row.content != content or sent is None)):
             row.remote_id, row.token, row.final, sent = None, secrets.token_hex(12), False, None
         row.content, row.settled = content, False
-        self._posts.save(row)
         for start in _batches(sent, len(report.annotations)):
+            self.posts.save(row)
             self._send(row, report, start)
         row.settled, row.final = True, report.conclusion is not None
-        self._posts.save(row)
+        self.posts.save(row)
 
     def end_all_but(self, names: set[str]) -> None:
-        for name, row in list(self._posts.rows.items()):
+        for name, row in list(self.posts.rows.items()):
             if name in names or (row.settled and (row.final or row.remote_id is None)):
                 continue
             self._look(row)
@@ -99,7 +97,7 @@ class _Checks:
                 self.post(CheckReport(name, "completed", "cancelled", "No longer judged", _ENDED))
             else:
                 row.content, row.settled = "", True
-                self._posts.save(row)
+                self.posts.save(row)
 
     def _look(self, row: PostRow) -> int | None:
         """Learns what an interrupted post did. If it completed the run, returns how many annotations arrived."""

@@ -12,6 +12,7 @@ from sqlmodel import Session, SQLModel
 
 from bot.settings import Settings
 
+IDLE_TRANSACTION_SECONDS = 60
 _MIGRATION_LOCK = 0x70726761
 
 
@@ -26,7 +27,11 @@ def create_engine(url: sa.URL, *, durable: bool = True) -> sa.Engine:
     """Without `durable`, a power cut may undo SQLite's last commits, which suits work that is safe to repeat."""
     options: dict[str, Any] = {"pool_size": 5, "max_overflow": 10, "hide_parameters": True}
     if url.get_backend_name() != "sqlite":
-        return sa.create_engine(url, pool_pre_ping=True, pool_timeout=5, connect_args={"connect_timeout": 5}, **options)
+        engine = sa.create_engine(
+            url, pool_pre_ping=True, pool_timeout=5, connect_args={"connect_timeout": 5}, **options
+        )
+        sa.event.listen(engine, "connect", _bound_idle_transactions)
+        return engine
     engine = sa.create_engine(url, connect_args={"timeout": 8, "isolation_level": "IMMEDIATE"}, **options)
 
     @sa.event.listens_for(engine, "connect")
@@ -37,6 +42,12 @@ def create_engine(url: sa.URL, *, durable: bool = True) -> sa.Engine:
         )
 
     return engine
+
+
+def _bound_idle_transactions(connection: Any, _: Any) -> None:
+    """A machine that freezes or loses power closes no connection, and PostgreSQL would keep its locks for hours."""
+    connection.execute(f"SET idle_in_transaction_session_timeout = '{IDLE_TRANSACTION_SECONDS}s'")
+    connection.commit()
 
 
 class Database:

@@ -1,8 +1,10 @@
 import json
+import os
 import shutil
 import signal
 import subprocess
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -14,7 +16,7 @@ from bot.demo.deployment import free_port, wait_for
 from bot.signature import signature
 from tests import fake_secrets
 from tests.postgres import Postgres
-from tests.pulls import GOOD_TITLE, open_pull, result, results, said
+from tests.pulls import GOOD_TITLE, open_pull, result, results, said, writes
 
 WAITS = {"test_wait.py": "import time\n\n\ndef test_wait():\n    time.sleep(3)\n    assert time.time()\n"}
 
@@ -161,6 +163,38 @@ def test_a_run_in_flight_is_finished_by_the_next_process(deploy, new_database, e
     server.start("worker")
     wait_for(lambda: result(pull) == "success" and said(pull, "summary"))
     assert len(pull.repository.checks.by_id) == 4
+
+
+@pytest.mark.parametrize(
+    ("job", "path", "title"), [("checks", "/check-runs$", GOOD_TITLE), ("comments", "/comments$", "stuff")]
+)
+def test_a_worker_that_wakes_after_it_was_taken_over_posts_nothing_more(deploy, postgres, job, path, title):
+    server = deploy(PRGATE_DATABASE_URL=postgres.new_database())
+    sleeper = server.serve()
+    repository = server.github.create_repository("acme/shop")
+    server.settle()
+
+    def pause_it(_):
+        trap.stop()
+        time.sleep(1)  # until its other jobs wait for GitHub too, and so hold no lock
+        os.killpg(sleeper.pid, signal.SIGSTOP)
+        return False
+
+    trap = server.github.fail("POST", path, when=pause_it)
+    pull = open_pull(repository, title=title)
+    wait_for(lambda: trap.times == 0)
+    server.app.webhook_url = None
+    pull.edit(title="other stuff")
+    server.start("worker")
+    wait_for(lambda: result(pull) == "failure" and said(pull, "rejection") and pull.labels, 120)
+    wait_for(lambda: "other stuff" in said(pull, "summary")[0])
+    server.settle()
+    asked, logged = len(server.github.requests), len(server.log)
+    os.killpg(sleeper.pid, signal.SIGCONT)
+    wait_for(lambda: f'"job": "publish_{job}"' in server.log[logged:])
+    server.settle()
+    assert (result(pull), len(said(pull, "rejection"))) == ("failure", 1)
+    assert [each for each in writes(server.github, asked) if "/repos/" in each] == []
 
 
 def refused_and_then_caught_up(server, break_it, mend_it):

@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
+from sqlalchemy.exc import DBAPIError
 from sqlmodel import SQLModel, select
 
 from bot.resources import Resources, StartError
@@ -11,6 +12,7 @@ from bot.store import suites, workers
 from bot.store.database import Database, database_url
 from bot.store.ledger import Ledger
 from bot.store.memos import Memos
+from bot.store.posts import OvertakenError, Posts
 from bot.store.retention import forget_old_rows
 from bot.store.tables import PullRow, RepositoryRow, SuiteRow, Terms, WaitRow
 from rules.events import Rechecked
@@ -87,6 +89,27 @@ def test_of_racing_writers_one_records_the_verdict(database):
 
     with ThreadPoolExecutor(6) as pool:
         assert sum(pool.map(record, range(6))) == 1
+
+
+def test_a_frozen_machine_loses_its_locks(postgres, monkeypatch):
+    monkeypatch.setattr("bot.store.database.IDLE_TRANSACTION_SECONDS", 1)
+    database = Database(database_url(Settings(database_url=postgres.new_database())))
+    with database.engine.connect() as frozen, database.write() as session:
+        frozen.exec_driver_sql("SELECT pg_advisory_xact_lock(1)")
+        session.connection().exec_driver_sql("SET LOCAL lock_timeout = '30s'; SELECT pg_advisory_xact_lock(1)")
+        with pytest.raises(DBAPIError):
+            frozen.commit()
+    database.engine.dispose()
+
+
+def test_what_another_worker_has_posted_is_not_written_over(database):
+    slow, quick = Posts.of_commit(database, 1, "A"), Posts.of_commit(database, 1, "A")
+    row = quick["prgate"]
+    for row.content in ("running", "failure"):
+        quick.save(row)
+    with pytest.raises(OvertakenError):
+        slow.save(slow["prgate"])
+    assert Posts.of_commit(database, 1, "A")["prgate"].content == "failure"
 
 
 def ask(database, waiter, since=0):
