@@ -4,6 +4,12 @@ from collections import Counter
 from dataclasses import replace
 
 from rules.qa.run import SuiteRun
+from scanners.suite.runner import TREE
+
+_EXPECTED_OUTPUT = ("*snap*", "*golden*", "*baseline*", "*expected*", "*/testdata/*", "*/test_*/*", "*_test/*")
+_IS_EXPECTED_OUTPUT = " -o ".join(f"-ipath '{pattern}'" for pattern in _EXPECTED_OUTPUT)
+BEFORE_RERUN = f"chmod -R u+rwX . && find {TREE} -type f '(' {_IS_EXPECTED_OUTPUT} ')' -delete"
+"""A snapshot test that has no file to compare with writes one and fails. It must not pass against that file."""
 
 
 def deserves_rerun(run: SuiteRun) -> bool:

@@ -14,7 +14,7 @@ from rules.qa.run import SuiteRun
 from rules.qa.suite_policy import Suite
 from rules.verdict import Mask, digest
 from scanners.git.repository import GitError, Repository
-from scanners.suite.flakes import after_rerun, deserves_rerun
+from scanners.suite.flakes import BEFORE_RERUN, after_rerun, deserves_rerun
 from scanners.suite.folders import kept_path, read_kept, work_folder
 from scanners.suite.masking import fit_to_store
 from scanners.suite.reports import find_reports, read_reports, reports_among
@@ -82,7 +82,7 @@ class _Attempt:
             run = self._test(workspace, archives)
             if deserves_rerun(run):
                 with suppress(_CutShortError):  # the first run's failure stands
-                    self._chore(workspace, "chmod -R u+rwX .")
+                    self._chore(workspace, BEFORE_RERUN)
                     run = after_rerun(run, self._test(workspace, archives))
         if committed := reports_among(tree.listing, suite):
             return replace(run, report="committed", report_detail=printable(committed[0]))

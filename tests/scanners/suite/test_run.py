@@ -51,6 +51,20 @@ def test_a_test_cannot_pass_by_rewriting_its_expected_output(work_tree, runner):
     assert results(run_in(work_tree, runner, command)) == {"a": "failed"}
 
 
+@pytest.mark.parametrize("path", ["tests/test_receipt/test_text.yml", "testdata/receipt.txt", "a-snapshots/b.png"])
+def test_a_test_cannot_pass_against_a_snapshot_that_its_first_run_wrote(work_tree, runner, path):
+    command = (
+        f"if [ -e {path} ]; then {reporting(a='passed')}; fi; install -D /dev/null {path}; {reporting(a='failed')}"
+    )
+    assert results(run_in(work_tree, runner, command)) == {"a": "failed"}
+
+
+def test_the_rerun_still_has_the_committed_snapshots(work_tree, runner):
+    work_tree.commit({"testdata/receipt.txt": "5"})
+    second = f"cat testdata/receipt.txt && {reporting(a='passed')}"
+    assert run_in(work_tree, runner, twice(reporting(a="failed"), second)).log == "5"
+
+
 def test_the_rerun_works_beside_read_only_dependencies(work_tree, runner):
     setup = "mkdir modules; touch modules/a; chmod -R a-w modules"
     assert run_in(work_tree, runner, twice(reporting(a="failed"), reporting(a="passed")), setup=setup).clean
