@@ -1,20 +1,21 @@
 """Gathers the rules at stake and their tests, and asks for the matrix."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from rules.globs import matches
 from rules.qa.advice import Likeness
-from rules.qa.business_rule import BusinessRule
-from rules.qa.findings import finding, named
+from rules.qa.business_rule import BusinessRule, Rules
+from rules.qa.findings import named
 from rules.qa.ids import Ids
-from rules.qa.matrix import Advice, Entry, Rules, changed_rules, entries, judge_matrix, judge_rule_files
+from rules.qa.matrix import Advice, Entry, entries, judge_matrix
 from rules.qa.policy import QaPolicy
+from rules.qa.rule_changes import RuleFiles, changed_rules, judge_rule_files, judge_unreadable
 from rules.qa.run import SuiteResults
 from rules.qa.suite_policy import Suite
 from rules.qa.trace import claims
-from rules.verdict import Coverage, Finding, Mask, MatrixRow, Severity
+from rules.verdict import Coverage, Finding, Mask, MatrixRow
 from rules.wording import counted
 from scanners.git.change import Change
 from scanners.matching.model import Match, Matcher
@@ -42,41 +43,43 @@ def build_matrix(
     matcher: Matcher | None,
     mask: Mask,
 ) -> Matrix:
-    touched = {path: file for file in change.files for path in file.paths if matches(path, qa.rules)}
-    if not (touched or criteria or (qa.rules and survey.cases)):
+    paths = {path for file in change.files for path in file.paths}
+    if not (criteria or (qa.rules and survey.cases) or any(matches(path, qa.rules) for path in paths)):
         return Matrix()
-    before, unknown_before = read_rules(change.repository, change.merge_base, qa.rules)
-    after, unknown = read_rules(change.repository, change.head, qa.rules)
-    paths = [path for file in change.files for path in file.paths]
-    idle = [suite for suite in qa.all_suites if not suite.is_touched(paths)]
-    # With every suite idle, a push that adds the missing test would run one.
-    provable = bool(survey.cases) or 0 < len(idle) == len(qa.all_suites)
-    changed = changed_rules(before, after)
-    matrix = _entries(changed, before, after, criteria, survey) if provable else entries(changed, criteria, (), {}, {})
-    remarks = [f"The rules in {error}, so they went unchecked." for error in unknown if error.path not in touched]
-    if qa.rules and not (after or before or unknown or unknown_before):
-        remarks.append(f"No business rule was found in {named(qa.rules)}. Write one as `- BR-1: Its text.`")
+    before, after = (read_rules(change.repository, commit, qa.rules) for commit in (change.merge_base, change.head))
+    proof = _Proof(survey, qa.all_suites, idle=[suite for suite in qa.all_suites if not suite.is_touched(paths)])
+    changed = changed_rules(before.rules, after.rules)
+    if proof.is_available:
+        matrix = _entries(changed, before.rules, after.rules, criteria, survey)
+    else:
+        matrix = entries(changed, criteria, kept=(), before={}, after={})
+    remarks = list(_remarks_on_files(before, after, qa, paths))
     clean = bool(survey.cases) and all(each.head.clean for each in results)
     if matcher and clean and (asked := [entry.rule for entry in matrix if entry.is_unclaimed]):
-        catalogue = Catalogue(survey.head.of_cases(lambda *_: True), mask, clean=clean)
+        catalogue = Catalogue(survey.head.of_cases(lambda _: True), mask, clean=clean)
         matrix = _with_matches(matrix, matcher.match(asked[:MAX_RULES_FOR_MODEL], catalogue), catalogue)
         if len(asked) > MAX_RULES_FOR_MODEL:
             remarks.append(f"The model was asked about the first {MAX_RULES_FOR_MODEL} of {len(asked):,} rules.")
-    if unread := [t.name for e in matrix for t in (*e.tests, *e.matched) if not t.source and t.result == "passed"]:
-        tests = counted(len(unread), "test")
-        remarks.append(f"Assertions went unchecked in {tests} whose source was not read: {named(unread)}.")
-    unreadable = [
-        finding(
-            "rules-unreadable", Severity.BLOCK, f"{error}, so its rules are not known.",
-            "Save it as UTF-8 Markdown, in several files if it is large.",
-            accepted=[blob.oid for blob in [touched[error.path].new] if blob], path=error.path,
-        )
-        for error in unknown
-        if error.path in touched
-    ]  # fmt: skip
-    proof = _Proof(survey, idle, provable)
-    findings = (*unreadable, *judge_rule_files(before, after), *judge_matrix(matrix, qa, proof.possible, proof.advice))
-    return Matrix(tuple(entry.row for entry in matrix), findings, tuple(remarks))
+    findings = (
+        *judge_unreadable(file for file in after.unreadable if file.blob.path in paths),
+        *judge_rule_files(before.rules, after.rules),
+        *judge_matrix(matrix, qa, proof.possible, proof.advice),
+    )
+    return Matrix(tuple(entry.row for entry in matrix), findings, (*remarks, *_remarks_on_tests(matrix)))
+
+
+def _remarks_on_files(before: RuleFiles, after: RuleFiles, qa: QaPolicy, changed_paths: set[str]) -> Iterator[str]:
+    for file in after.unreadable:
+        if file.blob.path not in changed_paths:
+            yield f"{file.description}, so its rules went unchecked."
+    if qa.rules and not any(files.rules or files.unreadable for files in (before, after)):
+        yield f"No business rule was found in {named(qa.rules)}. Write one as `- BR-1: Its text.`"
+
+
+def _remarks_on_tests(matrix: Sequence[Entry]) -> Iterator[str]:
+    traces = (trace for entry in matrix for trace in (*entry.tests, *entry.matched))
+    if unread := [trace.name for trace in traces if not trace.source and trace.result == "passed"]:
+        yield f"Assertions went unchecked in {counted(len(unread), 'test')} whose source was not read: {named(unread)}."
 
 
 def _entries(
@@ -84,10 +87,14 @@ def _entries(
 ) -> list[Entry]:
     ids = Ids(rule.id for rules in (*before.values(), *after.values(), criteria) for rule in rules)
     new = {rule.key for rule in (*changed, *criteria)}
-    was, now = claims(survey.before, ids), claims(survey.after, ids)
-    # A rule can be worse off only if it no longer has a passing test among those that the change touches.
-    shaken = {key for key in was if all(trace.result != "passed" for trace in now.get(key, ()))}
-    shaken = (set(after) if survey.weakens_a_helper else shaken | set(claims(survey.failed, ids))) & set(after) - new
+    was = claims(survey.before, ids)
+    if survey.weakens_a_helper:
+        shaken = set(after) - new
+    else:
+        # A rule can be worse off only if a test of it fails, or none passes among those that the change touches.
+        touched = claims(survey.after, ids)
+        without_pass = {key for key in was if all(trace.result != "passed" for trace in touched.get(key, ()))}
+        shaken = (without_pass | claims(survey.failed, ids).keys()) & (after.keys() - new)
     now = claims(survey.head.naming(ids, new | shaken), ids)
     if survey.weakens_a_helper:
         was = claims(survey.presumed(survey.base.naming(ids, shaken)), ids)
@@ -108,14 +115,19 @@ class _Proof:
     """What the reports could show about a rule that has no passing test."""
 
     survey: Survey
+    suites: Sequence[Suite]
     idle: Sequence[Suite]
     """The suites that the change does not touch."""
-    provable: bool
+
+    @property
+    def is_available(self) -> bool:
+        """With every suite idle, a push that adds the missing test would run one."""
+        return bool(self.survey.cases) or 0 < len(self.idle) == len(self.suites)
 
     def possible(self, entry: Entry) -> bool:
         unrun = [trace.path for trace in entry.tests if trace.path and not trace.cases]
         in_idle_suite = any(not self.survey.was_run(p) and any(suite.covers(p) for suite in self.idle) for p in unrun)
-        return self.provable and (entry.coverage is Coverage.FAILING or not in_idle_suite)
+        return self.is_available and (entry.coverage is Coverage.FAILING or not in_idle_suite)
 
     def advice(self, entry: Entry) -> Advice:
         case = None if entry.tests else self._likeness.likeliest(entry.rule)

@@ -28,8 +28,9 @@ def judge_qa(
 ) -> Verdict:
     """`earlier` holds this pull request's earlier QA verdicts, oldest first."""
     qa, results = policy.qa, evidence.results
-    unset = not (results or qa.all_suites or qa.source == "actions")
-    remarks = (*[_NO_SUITE] * unset, *(remark for each in results for remark in _remarks(each)), *evidence.remarks)
+    has_suite = results or qa.all_suites or qa.source == "actions"
+    on_suites = [remark for each in results for remark in _remarks(each)] if has_suite else [_NO_SUITE]
+    remarks = (*on_suites, *evidence.remarks)
     verdict = Verdict(Gate.QA, evidence.findings, remarks=remarks, log=_log(results))
     if broken := next((run for each in results for run in (each.head, each.base) if run and run.error), None):
         return replace(verdict, error=broken.error, retry=broken.retry)
@@ -50,7 +51,7 @@ def _with_tests(
     from rules.qa.criteria import acceptance_criteria
     from rules.qa.harness import judge_harness
     from rules.qa.losses import judge_losses
-    from rules.qa.matrix import judge_vanished_criteria
+    from rules.qa.rule_changes import judge_vanished_criteria
     from scanners.matching.survey import Survey
 
     # Earlier verdicts were stored masked, so criteria are compared masked.
@@ -95,4 +96,6 @@ def _remarks(results: SuiteResults) -> list[str]:
 def _log(results: Sequence[SuiteResults]) -> str:
     """The suites that need explaining come last, since a reader may be shown only the end."""
     logged = sorted((each for each in results if each.head.log), key=lambda each: not each.head.clean)
-    return "\n\n".join(f"[{each.suite.name}]\n" * (len(results) > 1) + each.head.log for each in logged)
+    return "\n\n".join(
+        f"[{each.suite.name}]\n{each.head.log}" if len(results) > 1 else each.head.log for each in logged
+    )

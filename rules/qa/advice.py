@@ -9,9 +9,10 @@ from rules.qa.business_rule import BusinessRule
 from rules.qa.run import CaseResult
 
 _STEM = 5
+"""Words that agree in this many letters count as one."""
 _MAX_SHARING = 200
 """A word in more tests' names than this says little, and would make the search quadratic."""
-_COMMON = frozenset(("test", "tests", "the", "and", "for", "with", "when", "shoul", "must", "that", "are", "not"))
+_COMMON = frozenset(("test", "the", "and", "for", "with", "when", "should"[:_STEM], "must", "that", "are", "not"))
 
 
 def stems(text: str) -> set[str]:

@@ -1,19 +1,14 @@
 """Business rules, as Markdown files state them."""
 
 import re
-import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal
+from string import ascii_lowercase
 
-from rules.markdown import tokens
 from rules.qa.ids import DASH, id_key
+from rules.qa.passages import Passage, passages
 
-if TYPE_CHECKING:
-    from markdown_it.token import Token
-
-_CHECKBOX = re.compile(r"\A\[[ xXхХ]?\](?:\s+|\Z)")
 _OPENING = re.compile(
     rf"(?:\d+(?:\.\d+)*[.)]?\s+)?[^\w#]*(?P<id>[^\W\d_][^\W_]{{0,19}}?(?:[{DASH}_][^\W\d_][^\W_]{{0,19}}?){{0,3}}?"
     rf"(?P<dash>[{DASH}_])?\d+(?:[.{DASH}]\d+)*[a-z]?)(?![\w'’]|[.{DASH}]\w)(?P<mark>[\])]?\s*[:.)\]—–-]|\s*\Z)?\s*"
@@ -37,64 +32,16 @@ class BusinessRule:
         return id_key(self.id)
 
     @property
+    def statement(self) -> str:
+        return f"{self.id}: {self.text}"
+
+    @property
     def manual(self) -> bool:
         return bool(_MANUAL.search(self.text))
 
 
-@dataclass(frozen=True)
-class Passage:
-    """A heading, the opening of a list item, or any other text."""
-
-    kind: Literal["heading", "item", "text"]
-    text: str
-    line: int
-    depth: int
-    """How many list items it stands in."""
-    level: int = 0
-    """Of a heading."""
-    bold: bool = False
-    is_contents: bool = False
-    """Whether it opens with a link to a heading, as a table of contents does."""
-
-
-def passages(markdown: str) -> Iterator[Passage]:
-    """What a reader sees, in order, without markup, checkboxes, comments or struck text."""
-    depth = 0
-    all_tokens = tokens(markdown.replace("\u00a0", " "))  # pasted after a bullet, it would hide the item
-    for index, token in enumerate(all_tokens):
-        depth += {"list_item_open": 1, "list_item_close": -1}.get(token.type, 0)
-        line = token.map[0] + 1 if token.map else 0
-        if token.type in ("fence", "code_block"):
-            yield Passage("text", _tidy(token.content), line, depth)
-        elif token.type == "html_block":
-            text = _tidy(re.sub(r"(?s)<!--.*?(?:-->|\Z)|<[^<>]*>", " ", token.content))
-            if heading := re.match(r"(?i)\s*(?:<details[^<>]*>\s*)?<(?:h([1-6])|summary)\b", token.content):
-                yield Passage("heading", text, line, depth, int(heading[1] or 6))
-            elif text:
-                yield Passage("text", text, line, depth)
-        elif token.type == "inline":
-            yield _inline(token, all_tokens[max(0, index - 2) : index], line, depth)
-
-
-def _inline(token: "Token", openers: "list[Token]", line: int, depth: int) -> Passage:
-    children = [child for child in token.children or () if child.type != "text" or child.content]
-    words, struck = [], 0
-    for child in children:
-        struck += child.nesting if child.tag == "s" else 0
-        if not struck and child.type != "html_inline":
-            words.append(" " if child.type.endswith("break") else child.content)
-    text = _CHECKBOX.sub("", _tidy("".join(words)))
-    bold = bool(children) and children[0].type == "strong_open"
-    if openers[-1].type == "heading_open":
-        return Passage("heading", text, line, depth, int(openers[-1].tag[1]))
-    if openers[0].type == "list_item_open":
-        is_contents = any(re.match(r"[^:]*#", str(child.attrs.get("href", ""))) for child in children[:1])
-        return Passage("item", text, line, depth, bold=bold, is_contents=is_contents)
-    return Passage("text", text, line, depth, bold=bold)
-
-
-def _tidy(text: str) -> str:
-    return " ".join(re.sub("[\u200b-\u200f\u2060\ufeff\u00ad]", "", unicodedata.normalize("NFC", text)).split())
+Rules = Mapping[str, tuple[BusinessRule, ...]]
+"""The statements of each id, by key."""
 
 
 @dataclass
@@ -133,9 +80,10 @@ def _opened_by(passage: Passage, path: str) -> BusinessRule | None:
     if not found:
         return None
     rule_id, mark = found["id"], found["mark"]
-    upper = rule_id.rstrip("abcdefghijklmnopqrstuvwxyz").isupper()
+    upper = rule_id.rstrip(ascii_lowercase).isupper()
     with_colon = ":" in (mark or "")
-    if not (upper or found["dash"]) or not (with_colon or (upper and found["dash"])):
+    # `BR-4` is an id on its own, and `br-4` and `BR4` only before a colon.
+    if not ((upper or found["dash"]) if with_colon else (upper and found["dash"])):
         return None
     if id_key(rule_id).partition("-")[0] in _STANDARDS and not with_colon:
         return None
@@ -143,7 +91,7 @@ def _opened_by(passage: Passage, path: str) -> BusinessRule | None:
     return BusinessRule(re.sub(f"[{DASH}]", "-", rule_id), text[found.end() :], path, passage.line, punctuated)
 
 
-def by_key(rules: Iterable[BusinessRule]) -> dict[str, tuple[BusinessRule, ...]]:
+def by_key(rules: Iterable[BusinessRule]) -> Rules:
     """The different statements of each id, without mere references to a rule that is stated elsewhere."""
     stated: dict[str, dict[str, BusinessRule]] = {}
     referred: dict[str, dict[str, BusinessRule]] = {}

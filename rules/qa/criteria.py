@@ -4,7 +4,8 @@ import re
 
 from rules.change import LinkedIssue
 from rules.markdown import heading_key
-from rules.qa.business_rule import BusinessRule, Passage, passages
+from rules.qa.business_rule import BusinessRule
+from rules.qa.passages import Passage, passages
 
 _HEADING = re.compile(r"(?:\d+[.)]\s*)?(?:acceptance criteri(?:a|on)|критери[ий] (?:приемки|приема))(?:\s*\(.*\))?")
 _BELOW_HEADINGS = 7

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from rules.qa.business_rule import BusinessRule
 from rules.verdict import Finding, Severity, finding_id
 
 MAX_LISTED = 20
@@ -24,6 +25,13 @@ def finding(
     return Finding(
         finding_id(rule, path, *sorted(accepted)), rule, severity, message, fix, path, line, excerpt, suggestion
     )
+
+
+def about_rule(rule: BusinessRule, name: str, severity: Severity, seen: str, fix: str) -> Finding:
+    return finding(
+        name, severity, f"`{rule.id}` {seen}.", fix,
+        accepted=[rule.statement], path=rule.path, line=rule.line, excerpt=rule.text or None,
+    )  # fmt: skip
 
 
 def listed(lines: Sequence[str]) -> str:

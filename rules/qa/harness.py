@@ -1,16 +1,15 @@
 """Changes to what runs the tests. Such a change can write any report it likes, so a person looks at it."""
 
-import json
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from rules.qa.command import recipes_run, scripts_of
 from rules.qa.findings import finding, listed
 from rules.qa.suite_policy import Suite
 from rules.verdict import Finding, Severity
 
-_MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
 _SETTINGS = re.compile(
     r"conftest\.py|\.?pytest\.(?:ini|toml)|pyproject\.toml|setup\.cfg|tox\.ini|package\.json|pom\.xml|"
     r"build\.gradle(?:\.kts)?|(?:vite|vitest|jest)\.config\.\w+|\.mocharc\.\w+|(?:GNUm|m|M)akefile"
@@ -32,7 +31,6 @@ _FORCES = re.compile(
     r"""specname\s*=\s*["']pytest_(?:runtest|pyfunc|sessionfinish)|\b(?:globalThis|global)\.expect\s*=(?!=)"""
 )
 _SHARED_SETUP = re.compile(r"conftest\.py|(?:site|user)customize\.py|.*[sS]etup.*\.[cm]?[jt]s")
-_INTERPRETERS = re.compile(r"(?:ba|z|da)?sh|python[\d.]*|node|tsx|ruby|perl|php|source|\.|exec|env|run|uv|poetry|npx")
 
 
 @dataclass(frozen=True)
@@ -62,35 +60,6 @@ def narrows(edits: Sequence[Edit]) -> bool:
     return any(_FILTER.search(line) for edit in edits if _SETTINGS.fullmatch(edit.name) for line in edit.added)
 
 
-def scripts_of(suite: Suite) -> list[str]:
-    """The files that the command would run as programs, were they in the repository."""
-    return [
-        posixpath.normpath(posixpath.join(folder, path)) for folder, words in _steps(suite) for path in _programs(words)
-    ]
-
-
-def _steps(suite: Suite) -> Iterator[tuple[str, list[str]]]:
-    """The words of each simple command, with the folder that it starts in."""
-    folder = suite.directory
-    for step in re.split(r"[;&|\n()]+", suite.command):
-        words = [word.strip("\"'") for word in step.split() if not re.match(r"\w+=", word)]
-        if words[:1] == ["cd"] and words[1:]:
-            folder = posixpath.normpath(posixpath.join(folder, words[1]))
-        elif words:
-            yield folder, words
-
-
-def _programs(words: list[str]) -> list[str]:
-    for index, word in enumerate(words):
-        if words[index - 1] == "-m" and index:  # Python looks in the current folder first
-            return [f"{word}.py", f"{word}/__main__.py"]
-        if word == "--test":  # what follows are tests
-            break
-        if not (word.startswith("-") or _INTERPRETERS.fullmatch(posixpath.basename(word))):
-            return [word]
-    return []
-
-
 def judge_harness(edits: Sequence[Edit], suites: Sequence[Suite]) -> Iterator[Finding]:
     scripts = {path for suite in suites for path in scripts_of(suite)}
     reports = [name for suite in suites for path in suite.junit if (name := posixpath.basename(path)).endswith(".xml")]
@@ -110,6 +79,12 @@ def _signoff(name: str, edit: Edit, seen: str, accepted: list[str], shown: list[
         "Undo the change, or have a maintainer confirm that failing tests still fail.",
         accepted=accepted, path=edit.path, excerpt=listed("\n".join(shown).splitlines()) or None,
     )  # fmt: skip
+
+
+def _changed_recipes(edit: Edit, suites: Sequence[Suite]) -> list[str]:
+    """As they are now."""
+    old, new = (recipes_run(edit.path, text, suites) for text in (edit.old, edit.new))
+    return [] if old == new else new or ["(nothing)"]
 
 
 def _gained_forcing(edit: Edit, reports: Sequence[str]) -> list[str]:
@@ -136,50 +111,3 @@ def _can_force(hook: str, code: str) -> bool:
     if "yield" in code:
         return "except" in code and hook in (*_REPLACES_THE_RUN, "runtest_call")
     return hook in _REPLACES_THE_RUN
-
-
-def _changed_recipes(edit: Edit, suites: Sequence[Suite]) -> list[str]:
-    """The make targets or package scripts behind the command, as they are now, if they have changed."""
-    if edit.name not in (*_MAKEFILES, "package.json"):
-        return []
-    is_make = edit.name in _MAKEFILES
-    runners = {"make", "gmake"} if is_make else {"npm", "pnpm", "yarn", "bun"}
-    place = posixpath.dirname(edit.path) or "."
-    steps = [words for s in suites for folder, words in _steps(s) if place == folder or place in words]
-    asked = [[word for word in words[1:] if word[:1] != "-"] for words in steps if runners.intersection(words)]
-    old, new = (_behind(asked, (_make_recipes if is_make else _package_scripts)(text)) for text in (edit.old, edit.new))
-    return [] if old == new else new or ["(nothing)"]
-
-
-def _behind(asked: list[list[str]], recipes: dict[str, str]) -> list[str]:
-    pending = [name for words in asked for name in (words or [""])]
-    reached = {}
-    while pending:
-        name = pending.pop()
-        if name in recipes and name not in reached:
-            reached[name] = recipes[name]
-            pending += re.findall(r"[\w.-]+(?::[\w.-]+)*", recipes[name])
-    return [reached[name] for name in sorted(reached)]
-
-
-def _make_recipes(makefile: str) -> dict[str, str]:
-    """The text of each target and variable by name; that of the default target also under an empty name."""
-    recipes: dict[str, str] = {}
-    for block in re.findall(r"(?m)^[^\s#].*(?:\n+\t.*)*", makefile.replace("\\\n", " ")):
-        if found := re.match(r"(?:export |override )?([^:=?+\n]+)(\??=|\+=|:+=|:)", block):
-            names = [name for name in found[1].split() if name != ".PHONY"]
-            is_default = found[2] == ":" and "" not in recipes and block[0] != "."
-            for name in names + [""] * is_default:
-                recipes[name] = f"{recipes.get(name, '')}\n{block}".strip()
-    return recipes
-
-
-def _package_scripts(package: str) -> dict[str, str]:
-    try:
-        scripts = dict(json.loads(package)["scripts"])
-    except (ValueError, KeyError, TypeError, RecursionError):
-        return {}
-    return {
-        name: "\n".join(f"{each}: {scripts[each]}" for each in (f"pre{name}", name, f"post{name}") if each in scripts)
-        for name in scripts
-    }

@@ -9,6 +9,7 @@ DASH = "\\-\u2010-\u2013\u2212"
 _PARTS = re.compile(rf"(?P<prefix>.*?)[{DASH}_]?(?P<number>\d+(?:[.{DASH}_]\d+)*)(?P<letter>[a-zA-Z]?)")
 _NUMBER = rf"(?P<number>\d+(?:[.{DASH}_]\d+)*)(?P<letter>[a-z]+|[A-Z](?![A-Za-z]))?"
 _LONGER_PREFIX = re.compile(rf"[A-Z]{{2}}[{DASH}]\Z")
+_MORE_WORDS = re.compile(r"_[^\W\d]")
 _CRITERION = re.compile(
     r"(?:(?<![\w/])#(?=\d+\.\d)|(?i:(?<![a-z])(?:test_?)?(?:test|issue)_?)(?=\d+_\d))(\d+)[._](\d+)(?![\da-z]|\.\d)"
 )
@@ -36,6 +37,7 @@ class Ids:
         longest_first = sorted(prefixes, key=lambda prefix: (-len(prefix), prefix))
         spelled = "|".join(f"[{DASH}_]?".join(re.findall(r"[^\W_]+", prefix)) for prefix in longest_first)
         self._rule = re.compile(f"(?P<prefix>(?i:{spelled}))[{DASH}_]?{_NUMBER}") if prefixes else None
+        self._with_sub_rules = {key.partition("-")[0] for key in self.keys if "." in key}
         self._has_criteria = any(key[0] == "#" for key in self.keys)
 
     def named_in(self, text: str) -> set[str]:
@@ -52,9 +54,12 @@ class Ids:
         whole = _key(prefix, number, letter)
         if whole in self.keys:
             return whole
-        # In `test_br_4_500_needs_a_manager` the 500 starts the sentence; in `test_br_4_1` the 1 is part of an id.
-        cuts = [cut.start() for cut in re.finditer(r"_\d\d", number[:40])]
-        shorter = (_key(prefix, number[:cut], "") for cut in reversed(cuts))
+        # In `test_br_4_500_needs_a_manager` the 500 starts the sentence, and in `test_x[BR-4-600]` it is a parameter.
+        # So does the 2 in `test_br_4_2_managers_agree`, unless the rules are numbered like `BR-4.2`.
+        words_follow = len(letter) > 1 or _MORE_WORDS.match(found.string, found.end())
+        one_digit_too = words_follow and whole.partition("-")[0] not in self._with_sub_rules
+        cuts = re.finditer(r"_\d|-\d\d" if one_digit_too else r"[_-]\d\d", number[:40])
+        shorter = (_key(prefix, number[: cut.start()], "") for cut in reversed(list(cuts)))
         return next((key for key in shorter if key in self.keys), whole)
 
 

@@ -1,19 +1,17 @@
 """The matrix: a row for each rule at stake, with the tests that claim it, and what follows from the rows."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from rules.qa.advice import claiming_line
 from rules.qa.business_rule import BusinessRule
-from rules.qa.findings import finding, listed, named
+from rules.qa.findings import about_rule, finding, listed, named
 from rules.qa.policy import QaPolicy
 from rules.qa.trace import Claims, Trace
-from rules.verdict import Coverage, Finding, MatrixRow, Severity, Verdict
+from rules.verdict import Coverage, Finding, MatrixRow, Severity
 from rules.wording import counted
 
-Rules = Mapping[str, tuple[BusinessRule, ...]]
-"""The statements of each id, by key."""
 MAX_TESTS_SHOWN = 50
 _ORDER = ("failed", "passed", "no assertion", "skipped", "not run")
 _WHY_NOT = {"no assertion": "asserts nothing", "skipped": "was skipped", "not run": "did not run", "failed": "failed"}
@@ -68,14 +66,6 @@ class Advice:
     """Of any test, to tell the language by."""
 
 
-def changed_rules(before: Rules, after: Rules) -> list[BusinessRule]:
-    changed = []
-    for key, statements in after.items():
-        known = {rule.text for rule in before.get(key, ())}
-        changed += [rule for rule in statements if rule.text not in known]
-    return changed
-
-
 def entries(
     changed: Sequence[BusinessRule], criteria: Sequence[BusinessRule], kept: Iterable[BusinessRule],
     before: Claims, after: Claims,
@@ -104,13 +94,17 @@ def judge_matrix(
         if entry.coverage is Coverage.COVERED or entry.stake is Stake.FAILING:
             continue
         if entry.coverage is Coverage.MANUAL:
-            yield _about(entry, "manual-rule", Severity.SIGNOFF, "is marked manual", "A person checks it by hand.")
+            yield about_rule(
+                entry.rule, "manual-rule", Severity.SIGNOFF, "is marked manual", "A person checks it by hand."
+            )
         elif not can_prove(entry):
             unproved.append(entry)
         elif entry.stake is Stake.CRITERION:
             criteria.append(entry)
         elif entry.coverage is Coverage.FAILING:
-            yield _about(entry, "rule-failing", Severity.BLOCK, f"is not met{_why(entry)}", "Make the test pass.")
+            yield about_rule(
+                entry.rule, "rule-failing", Severity.BLOCK, f"is not met{_why(entry)}", "Make the test pass."
+            )
         else:
             yield _without_test(entry, advise(entry))
     if criteria:
@@ -124,22 +118,10 @@ def judge_matrix(
         yield _model_matches(matched)
 
 
-def _about(entry: Entry, name: str, severity: Severity, seen: str, fix: str) -> Finding:
-    rule = entry.rule
-    return finding(
-        name, severity, f"`{rule.id}` {seen}.", fix,
-        accepted=[_stated(rule)], path=rule.path, line=rule.line, excerpt=rule.text or None,
-    )  # fmt: skip
-
-
 def _about_all(some: Sequence[Entry], name: str, seen: str, fix: str) -> Finding:
-    stated = [_stated(entry.rule) for entry in some]
+    stated = [entry.rule.statement for entry in some]
     message = f"{counted(len(some), 'rule')} {seen}: {named([entry.rule.id for entry in some])}."
     return finding(name, Severity.SIGNOFF, message, fix, accepted=stated, excerpt=listed(stated))
-
-
-def _stated(rule: BusinessRule) -> str:
-    return f"{rule.id}: {rule.text}"
 
 
 def _why(entry: Entry) -> str:
@@ -151,7 +133,7 @@ def _without_test(entry: Entry, advice: Advice) -> Finding:
     lost = entry.stake is Stake.LOST
     seen = ("lost its last passing test" if lost else "has no passing test") + _why(entry)
     fix, line = _how_to_cover(entry, advice)
-    found = _about(entry, "rule-lost-test" if lost else "rule-without-test", Severity.BLOCK, seen, fix)
+    found = about_rule(entry.rule, "rule-lost-test" if lost else "rule-without-test", Severity.BLOCK, seen, fix)
     return replace(found, suggestion=line)
 
 
@@ -175,7 +157,7 @@ def _uncovered_criteria(criteria: Sequence[Entry], policy: QaPolicy, advise: Cal
     fixes = [f"For `{entry.rule.id}`: {_how_to_cover(entry, advise(entry))[0]}" for entry in criteria[:5]]
     otherwise = "Mark in the issue as `(manual)` what" if blocks else "A person signs off what"
     count = counted(len(criteria), "acceptance criterion has", "acceptance criteria have")
-    stated = [_stated(entry.rule) for entry in criteria]
+    stated = [entry.rule.statement for entry in criteria]
     return finding(
         "criteria-without-test", Severity.BLOCK if blocks else Severity.SIGNOFF,
         f"{count} no passing test: {named([entry.rule.id for entry in criteria])}.",
@@ -189,39 +171,6 @@ def _model_matches(matched: Sequence[Entry]) -> Finding:
         "model-matches", Severity.SIGNOFF,
         f"A model, not an id, matched {counted(len(matched), 'rule')} to tests: {named([e.rule.id for e in matched])}.",
         "A person confirms that each test proves its rule. Naming the id in the test makes this unnecessary.",
-        accepted=[f"{_stated(entry.rule)} {trace.address} {trace.body}" for entry, trace in pairs],
+        accepted=[f"{entry.rule.statement} {trace.address} {trace.body}" for entry, trace in pairs],
         excerpt=listed([f"{entry.rule.id} → {trace.name}: {entry.reason}" for entry, trace in pairs]),
     )  # fmt: skip
-
-
-def judge_rule_files(before: Rules, after: Rules) -> Iterator[Finding]:
-    for key, statements in before.items():
-        if key not in after:
-            rule = statements[0]
-            yield finding(
-                "rule-deleted", Severity.SIGNOFF, f"`{rule.id}` was deleted, or is no longer in a rules file.",
-                "A maintainer confirms that the rule no longer holds.",
-                accepted=map(_stated, statements), path=rule.path, excerpt=rule.text or None,
-            )  # fmt: skip
-    for rule in changed_rules(before, after):
-        statements = after[rule.key]
-        old = {each.text for each in before.get(rule.key, ())}
-        first = next((each for each in statements if each.text in old), statements[0])
-        if len(statements) > len(old) and rule is not first:
-            seen = f"is already the id of another rule ({first.path}:{first.line}), whose tests would seem to cover it"
-            yield _about(Entry(rule, Stake.CHANGED), "duplicate-rule", Severity.BLOCK, seen, "Give it its own id.")
-
-
-def judge_vanished_criteria(criteria: Sequence[BusinessRule], earlier: Sequence[Verdict]) -> Iterator[Finding]:
-    """Criteria go by their text, since deleting one renumbers those below it."""
-    present = {(rule.id.partition(".")[0], rule.text) for rule in criteria}
-    rows = (row for verdict in earlier for row in verdict.matrix if row.rule_id.startswith("#"))
-    seen = {(row.rule_id.partition(".")[0], row.text): row for row in rows}
-    if gone := [key for key in seen if key not in present]:
-        yield finding(
-            "criteria-vanished", Severity.SIGNOFF,
-            f"{counted(len(gone), 'acceptance criterion was', 'acceptance criteria were')} removed, reworded or "
-            "unlinked while this pull request was open.",
-            "Restore the text and the link, or have a maintainer accept the new scope.",
-            accepted=map(" ".join, gone), excerpt=listed([f"{seen[key].rule_id}: {key[1]}" for key in gone]),
-        )  # fmt: skip

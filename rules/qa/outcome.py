@@ -1,6 +1,7 @@
 """Judges a suite's run: whether it can be believed, and whether it passed."""
 
 from collections.abc import Callable, Iterator, Mapping
+from typing import NamedTuple
 
 from rules.qa.findings import MAX_LISTED, finding, listed, named
 from rules.qa.run import CaseResult, SuiteResults, SuiteRun
@@ -18,6 +19,14 @@ _REPORT_FAULTS = {
 }
 
 
+class _Fault(NamedTuple):
+    """What is wrong with a run as a whole."""
+
+    name: str
+    seen: str
+    fix: str
+
+
 def is_readable(run: SuiteRun | None) -> bool:
     """Whether its report is a true list of what ran."""
     return bool(run and run.cases and run.report == "ok" and not (run.error or run.setup_failed or run.stopped))
@@ -25,37 +34,45 @@ def is_readable(run: SuiteRun | None) -> bool:
 
 def judge_run(results: SuiteResults, traces: Mapping[str, Trace], patch: Callable[[], str]) -> Iterator[Finding]:
     """`traces` has the failed tests by full name. `patch` names the change, which a waived run accepts as a whole."""
-    suite = results.suite.subject
     if fault := _fault(results.head):
-        name, seen, fix = fault
-        base = results.base
-        if base and not base.error and _fault(base) == fault and name != "no-tests" and base.report != "committed":
-            name, seen, fix = "base-red", f"{seen} The base is red in the same way.", _BASE_FIX
-        yield finding(name, Severity.BLOCK, f"{suite} {seen}", fix, accepted=(results.suite.name, seen, patch()))
+        if _is_shared(fault, results.base):
+            fault = _Fault("base-red", f"{fault.seen} The base is red in the same way.", _BASE_FIX)
+        accepted = (results.suite.name, fault.seen, patch())
+        yield finding(fault.name, Severity.BLOCK, f"{results.suite.subject} {fault.seen}", fault.fix, accepted=accepted)
     yield from _failures(results, traces)
     if flaky := results.head.flaky:
         message = f"{counted(len(flaky), 'test')} failed, then passed on a second run: {named(flaky)}."
         yield finding("flaky-test", Severity.NOTE, message, "Find what makes the result vary.", accepted=flaky)
 
 
-def _fault(run: SuiteRun) -> tuple[str, str, str] | None:
-    """What is wrong with the run as a whole: a finding's name, what was seen, and the fix."""
+def _is_shared(fault: _Fault, base: SuiteRun | None) -> bool:
+    """The change itself can add a first test or remove a committed report, so the base is no excuse for those."""
+    if base is None or base.error or base.report == "committed" or fault.name == "no-tests":
+        return False
+    return _fault(base) == fault
+
+
+def _fault(run: SuiteRun) -> _Fault | None:
     limit = f"the limit on {run.stopped}" + (f" ({run.stopped_detail})" if run.stopped_detail else "")
     if run.setup_failed:
         how = f"was stopped at {limit}" if run.stopped else f"exited with status {run.exit_code}"
-        return "setup-failed", f"never started: its set-up {how}.", "Read the end of the log, and fix the set-up."
+        return _Fault(
+            "setup-failed", f"never started: its set-up {how}.", "Read the end of the log, and fix the set-up."
+        )
     if run.stopped:
-        return "suite-stopped", f"was stopped at {limit}.", "Find the test that hangs or grows; the log may show it."
+        return _Fault(
+            "suite-stopped", f"was stopped at {limit}.", "Find the test that hangs or grows; the log may show it."
+        )
     if run.report != "ok":
         seen, fix = _REPORT_FAULTS[run.report]
         detail = f": {run.report_detail.rstrip('.')}" if run.report_detail else ""
-        return f"report-{run.report}", f"exited with status {run.exit_code} and {seen}{detail}.", fix
+        return _Fault(f"report-{run.report}", f"exited with status {run.exit_code} and {seen}{detail}.", fix)
     if all(case.result == "skipped" for case in run.cases):
         seen = f"executed no test ({len(run.cases):,} skipped)." if run.cases else "executed no test."
-        return "no-tests", seen, "Make the command run the tests. A skipped test proves nothing."
+        return _Fault("no-tests", seen, "Make the command run the tests. A skipped test proves nothing.")
     if run.exit_code != 0 and not run.failed:
         seen = f"exited with status {run.exit_code}, though no test in its report failed."
-        return "suite-failed", seen, "Read the end of the log, and fix what made the command fail."
+        return _Fault("suite-failed", seen, "Read the end of the log, and fix what made the command fail.")
     return None
 
 

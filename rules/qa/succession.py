@@ -4,7 +4,8 @@ import difflib
 import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
-from itertools import islice
+from dataclasses import dataclass
+from itertools import islice, product
 
 from rules.qa.trace import Trace
 
@@ -16,6 +17,7 @@ _TABULATED = 0.7
 _MAX_PAIRS = 200_000
 """Comparing by likeness is quadratic. Past this, a test that was both renamed and edited counts as deleted."""
 _MAX_WORDS = 400
+_SHORTLIST = 5
 _FILLER = frozenset(("assert", "assertEqual", "assertEquals", "expect", "self", "toBe", "toEqual", "t", "if", "const"))
 _CALL = re.compile(r"\b(?!assert|to[A-Z]|(?:Error|Fatal)f?\()(\w+)\(")
 """A call, but not of the test framework's own checks, which a table often words differently."""
@@ -35,6 +37,7 @@ def successors(before: Sequence[Trace], after: Sequence[Trace]) -> list[tuple[Tr
         lambda trace: trace.address,
         lambda trace: (trace.leaf, trace.body),
         lambda trace: trace.body,
+        _without_subject,
     )
     for key in keys:
         waiting: dict[Hashable, list[Trace]] = {}
@@ -49,28 +52,59 @@ def successors(before: Sequence[Trace], after: Sequence[Trace]) -> list[tuple[Tr
     return [(trace, became.get(index)) for index, trace in enumerate(old)]
 
 
+def _without_subject(trace: Trace) -> Hashable:
+    """Its name and body without the functions that it is named for, since renaming one of those changes both."""
+    name, body = _letters(trace.leaf), trace.body
+    for function in dict.fromkeys(_CALL.findall(body)):
+        if len(subject := _letters(function)) > 2 and subject in name:
+            name, body = name.replace(subject, " "), re.sub(rf"\b{function}\b", "…", body)
+    return name, body
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\W_]", "", name).casefold()
+
+
+@dataclass(frozen=True)
+class _Wording:
+    name: str
+    words: list[str]
+    vocabulary: frozenset[str]
+
+    @classmethod
+    def of(cls, trace: Trace) -> "_Wording":
+        words = [word for word in re.findall(r"\w+", trace.body) if word not in _FILLER][:_MAX_WORDS]
+        return cls(trace.leaf, words, frozenset(words))
+
+    def overlap(self, other: "_Wording") -> float:
+        """A cheap guess at `likeness`, in which a namesake comes first."""
+        shared, together = self.vocabulary & other.vocabulary, self.vocabulary | other.vocabulary
+        return len(shared) / (len(together) or 1) + (self.name == other.name)
+
+    def likeness(self, other: "_Wording") -> float:
+        """Zero where they are too far apart to be one test."""
+        ratio = difflib.SequenceMatcher(None, self.words, other.words, autojunk=False).ratio()
+        return ratio if ratio >= (_MOVED if self.name == other.name else _RENAMED) else 0
+
+
 def _by_likeness(old: dict[int, Trace], new: list[Trace]) -> dict[int, Trace]:
-    candidates = [(trace, *_words(trace)) for trace in new if _is_test(trace)]
-    pairs = ((index, trace, position) for index, trace in old.items() for position in range(len(candidates)))
-    texts = {index: _words(trace) for index, trace in old.items()}
+    candidates = list(filter(_is_test, new))
+    ours = {index: _Wording.of(trace) for index, trace in old.items()}
+    theirs = list(map(_Wording.of, candidates))
     nearest: dict[int, list[tuple[float, int]]] = {}
-    for index, trace, position in islice(pairs, _MAX_PAIRS):
-        other, _, theirs = candidates[position]
-        ours = texts[index][1]
-        overlap = len(ours & theirs) / (len(ours | theirs) or 1) + (trace.leaf == other.leaf)
-        nearest.setdefault(index, []).append((-overlap, position))
-    scored = []
-    for index, near in nearest.items():
-        for _, position in sorted(near)[:5]:
-            other, theirs_in_order, _ = candidates[position]
-            likeness = difflib.SequenceMatcher(None, texts[index][0], theirs_in_order, autojunk=False).ratio()
-            if likeness >= (_MOVED if old[index].leaf == other.leaf else _RENAMED):
-                scored.append((-likeness, index, position))
+    for index, position in islice(product(ours, range(len(theirs))), _MAX_PAIRS):
+        nearest.setdefault(index, []).append((-ours[index].overlap(theirs[position]), position))
+    scored = [
+        (-likeness, index, position)
+        for index, near in nearest.items()
+        for _, position in sorted(near)[:_SHORTLIST]
+        if (likeness := ours[index].likeness(theirs[position]))
+    ]
     became: dict[int, Trace] = {}
     taken = set()
     for _, index, position in sorted(scored):
         if index not in became and position not in taken:
-            became[index] = candidates[position][0]
+            became[index] = candidates[position]
             taken.add(position)
     return became
 
@@ -85,7 +119,7 @@ def _into_tables(old: Sequence[Trace], became: dict[int, Trace], after: Sequence
     tables = [(trace, _table_words(trace, bodies)) for trace in after if room[trace.source] > 0]
     rows: dict[int, Trace] = {}
     for index, trace in islice(left.items(), _MAX_PAIRS // (len(tables) or 1)):
-        ours = _words(trace)[1]
+        ours = _Wording.of(trace).vocabulary
         needed = {word for word in ours if word.isdigit()} | set(_CALL.findall(trace.body)) - _FILLER
         for table, theirs in tables:
             is_held = needed and needed <= theirs and len(ours & theirs) >= _TABULATED * len(ours)
@@ -101,11 +135,6 @@ def _table_words(trace: Trace, bodies: dict[tuple[str, ...], str]) -> set[str]:
     source = trace.source
     texts = [source.body, source.labels, bodies.get(source.identity[:-1], "")] if source else []
     return set(re.findall(r"\w+", " ".join([*texts, *(case.name for case in trace.executed)])))
-
-
-def _words(trace: Trace) -> tuple[list[str], frozenset[str]]:
-    words = [word for word in re.findall(r"\w+", trace.body) if word not in _FILLER][:_MAX_WORDS]
-    return words, frozenset(words)
 
 
 def _is_test(trace: Trace) -> bool:

@@ -2,29 +2,21 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import lru_cache
 
-from rules.change import Blob
 from rules.globs import matches
 from rules.qa.business_rule import BusinessRule, by_key, rules_in
+from rules.qa.rule_changes import RuleFiles, UnreadableFile
 from scanners.git.repository import Repository
 
 MAX_BYTES = 2_000_000
 _NOT_TEXT = re.compile(r"(?i)\.(?:png|jpe?g|gif|svg|webp|ico|pdf|zip|xlsx?|docx?|pptx?|drawio|mp4)\Z")
 
 
-class UnreadableRulesError(Exception):
-    def __init__(self, path: str, reason: str) -> None:
-        super().__init__(f"`{path}` {reason}")
-        self.path = path
-
-
-def read_rules(
-    repository: Repository, commit: str, globs: Sequence[str]
-) -> tuple[dict[str, tuple[BusinessRule, ...]], list[UnreadableRulesError]]:
-    """The rules by key, and the files whose rules are not known."""
+def read_rules(repository: Repository, commit: str, globs: Sequence[str]) -> RuleFiles:
     if not globs:
-        return {}, []
+        return RuleFiles({})
     folders = {_folder(glob) for glob in globs}
     listed = repository.tree(commit) if "" in folders else repository.tree(commit, *folders)
     blobs = [b for b in listed if not b.is_submodule and matches(b.path, globs) and not _NOT_TEXT.search(b.path)]
@@ -32,13 +24,14 @@ def read_rules(
     rules: list[BusinessRule] = []
     unreadable = []
     for blob in blobs:
-        try:
-            rules += _rules_of(
-                blob, (repository.read(commit, blob.path) or b"") if blob.is_link else contents[blob.oid]
-            )
-        except UnreadableRulesError as error:
-            unreadable.append(error)
-    return by_key(rules), unreadable
+        content = (repository.read(commit, blob.path) or b"") if blob.is_link else contents[blob.oid]
+        if len(content) > MAX_BYTES:
+            unreadable.append(UnreadableFile(blob, f"is over {MAX_BYTES // 1_000_000} MB"))
+        elif (found := _rules_of(blob.path, content)) is None:
+            unreadable.append(UnreadableFile(blob, "is not UTF-8 text"))
+        else:
+            rules += found
+    return RuleFiles(by_key(rules), tuple(unreadable))
 
 
 def _folder(glob: str) -> str:
@@ -48,13 +41,8 @@ def _folder(glob: str) -> str:
 
 
 @lru_cache(maxsize=64)
-def _rules_of(blob: Blob, content: bytes) -> tuple[BusinessRule, ...]:
-    if len(content) > MAX_BYTES:
-        raise UnreadableRulesError(blob.path, f"is over {MAX_BYTES // 1_000_000} MB")
-    try:
-        markdown = content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        markdown = "\0"
-    if "\0" in markdown:
-        raise UnreadableRulesError(blob.path, "is not UTF-8 text")
-    return rules_in(markdown, blob.path)
+def _rules_of(path: str, content: bytes) -> tuple[BusinessRule, ...] | None:
+    with suppress(UnicodeDecodeError):
+        if b"\0" not in content:  # UTF-16 without a byte order mark can be valid UTF-8
+            return rules_in(content.decode("utf-8-sig"), path)
+    return None

@@ -14,6 +14,8 @@ from scanners.matching.source_file import SourceFile, extension, read_source
 
 MAX_FILE_BYTES = 5_000_000
 _MAX_CACHED_CHARACTERS = 12_000_000
+_OVERHEAD = 1000
+"""What even an empty file counts for in the cache."""
 _MAX_HELPER_FILES = 200
 _TEST_PATH = re.compile(r"(?i:(?<![a-z])(?:conf)?(?:test|spec(?:s|(?![a-z]))|e2e|helper))|Test|Spec|IT\.java")
 _CHECK = re.compile(r"_*(?:check|verify|ensure|compare|must|should)(?![a-z])")
@@ -55,9 +57,9 @@ class _Parsed:
         with self._lock:
             if blob not in self._files:
                 self._files[blob] = file
-                self._size += file.size + 1000
+                self._size += file.size + _OVERHEAD
             while self._size > _MAX_CACHED_CHARACTERS:
-                self._size -= self._files.popitem(last=False)[1].size + 1000
+                self._size -= self._files.popitem(last=False)[1].size + _OVERHEAD
 
 
 _PARSED = _Parsed()

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from rules.qa.ids import Ids
 from rules.qa.run import CaseResult
@@ -13,8 +14,12 @@ from scanners.matching.source_file import SourceFile, extension
 from scanners.matching.source_tree import SourceTree
 from scanners.matching.titles import Titles, bare_name, class_names, is_javascript, is_lent
 
-Reports = Sequence[tuple[Suite, Sequence[CaseResult]]]
 _MAX_ANCESTORS = 50
+
+
+class Report(NamedTuple):
+    suite: Suite
+    cases: Sequence[CaseResult]
 
 
 @dataclass(slots=True)
@@ -29,10 +34,10 @@ class _Reported:
 class Tracer:
     """Parses only the files that a question needs, unless the report names no files."""
 
-    def __init__(self, tree: SourceTree, reports: Reports) -> None:
+    def __init__(self, tree: SourceTree, reports: Sequence[Report]) -> None:
         self.tree = tree
         self._reports = reports
-        self._titles: dict[object, Titles] = {}
+        self._titles: dict[str | tuple[str, ...], Titles] = {}
         self._paired: dict[SourceTest, list[_Reported]] = {}
         self._searched: set[str] = set()
 
@@ -43,10 +48,10 @@ class Tracer:
         self._pair_cases_of(files)
         return [self._trace(test) for file in files for test in file.tests]
 
-    def of_cases(self, wanted: Callable[[Suite, CaseResult], object]) -> list[Trace]:
-        if not any(wanted(suite, case) for suite, cases in self._reports for case in cases):
+    def of_cases(self, wanted: Callable[[CaseResult], object]) -> list[Trace]:
+        if not any(wanted(case) for report in self._reports for case in report.cases):
             return []
-        return self._of([each for each in self._reported if wanted(each.suite, each.case)])
+        return self._of([each for each in self._reported if wanted(each.case)])
 
     def of_case(self, case: CaseResult) -> Trace:
         return self._of([self._by_case[case]])[0]
@@ -57,7 +62,7 @@ class Tracer:
             return []
         paths = dict.fromkeys([*self.tree.test_paths, *self._by_home])
         in_source = self.of_files(self.tree.where(paths, lambda source: keys & ids.named_in(source)))
-        return united(in_source, self.of_cases(lambda _, case: keys & ids.named_in(case.full_name)))
+        return united(in_source, self.of_cases(lambda case: keys & ids.named_in(case.full_name)))
 
     def _of(self, chosen: Sequence[_Reported]) -> list[Trace]:
         self._pair(chosen)

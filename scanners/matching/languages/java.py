@@ -3,20 +3,8 @@
 import re
 from typing import TYPE_CHECKING
 
-from scanners.matching.languages.outline import (
-    ANY,
-    Declaration,
-    Outline,
-    Role,
-    after_return,
-    arguments_of,
-    never_taken,
-    nodes,
-    parse,
-    span,
-    swallowed,
-    text_of,
-)
+from scanners.matching.languages.outline import ANY, Declaration, Outline, Role
+from scanners.matching.languages.syntax import arguments_of, bindings, span, swallowed, text_of, walk
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -26,30 +14,23 @@ _QUOTED = r'"((?>(?:[^"\\]|\\.)*))"'
 _EXPECTATION = re.compile(r"verify(?:No\w+|Zero\w+|Complete|Error\w*|All)|andExpect\w*|then|check")
 _KINDS = (
     "class_declaration", "interface_declaration", "method_declaration", "method_invocation", "assert_statement",
-    "line_comment", "block_comment", "return_statement", "import_declaration", "throw_statement", "try_statement",
-    "if_statement",
+    "line_comment", "block_comment", "import_declaration", "throw_statement", "try_statement", "variable_declarator",
 )  # fmt: skip
 
 
 def outline(source: str) -> Outline:
     found = Outline()
-    for kind, node in nodes(parse(source, "java"), *_KINDS):
+    for kind, node in walk(source, "java", _KINDS, found):
         if kind == "method_invocation":
             _add_call(found, node)
-        elif kind.endswith("comment"):
-            found.comments.append(span(node))
-        elif kind == "return_statement":
-            found.muted += after_return(node)
-        elif kind == "if_statement":
-            found.muted += never_taken(node)
+        elif kind == "variable_declarator":
+            found.bindings += bindings(node, "name", "value")
         elif kind == "try_statement":
             found.muted += swallowed(node, r"catch[^)]*\b(?:AssertionError|Throwable)\b")
-        elif kind == "import_declaration":
-            found.imports += node.text() + "\n"
         elif kind.endswith("declaration"):
             _add_declaration(found, node, is_method=kind == "method_declaration")
         elif re.match(r"assert\b(?!\s*true\s*[;:])|throw new Assertion", node.text()):
-            found.assertions.append(span(node)[0])
+            found.add_assertion(span(node).start, node.text().removeprefix("assert"))
     return found
 
 
@@ -58,7 +39,7 @@ def _add_call(found: Outline, call: "SgNode") -> None:
     arguments = [each.text() for each in arguments_of(call)]
     if name == "assertThat" and len(arguments) == 1 and parent and parent.kind() == "expression_statement":
         return  # AssertJ checks nothing until a condition follows
-    found.add_call(span(call)[0], name, arguments, asserts=bool(_EXPECTATION.fullmatch(name)))
+    found.add_call(span(call).start, name, arguments, asserts=bool(_EXPECTATION.fullmatch(name)))
 
 
 def _add_declaration(found: Outline, node: "SgNode", *, is_method: bool) -> None:
@@ -73,7 +54,7 @@ def _add_declaration(found: Outline, node: "SgNode", *, is_method: bool) -> None
     declaration.role = Role.TEST if _TEST.search(annotations) else Role.FUNCTION
     declaration.aliases = _display_names(name, annotations)
     if re.search(r"\bexpected(?:Exceptions)?\s*=", annotations):
-        found.assertions.append(body[0])
+        found.add_assertion(body.start)
 
 
 def _display_names(name: str, annotations: str) -> tuple[str, ...]:

@@ -3,22 +3,9 @@
 import re
 from typing import TYPE_CHECKING
 
-from scanners.matching.languages.outline import (
-    ANY,
-    Declaration,
-    Outline,
-    Role,
-    after_return,
-    arguments_of,
-    is_constant,
-    is_same_name,
-    never_taken,
-    nodes,
-    parse,
-    span,
-    swallowed,
-    text_of,
-)
+from scanners.matching.languages.expressions import compares_nothing
+from scanners.matching.languages.outline import ANY, Call, Declaration, Outline, Role
+from scanners.matching.languages.syntax import arguments_of, bindings, span, swallowed, text_of, walk
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -40,28 +27,26 @@ _DERIVED = re.compile(r"\bconst (\w+) = (?:[^\n?;]*\? )?(\w+)(?:\.(?:extend|skip
 _PLACEHOLDER = re.compile(r"%[sdifjoOpc#$]|\$[\w#][\w.]*")
 _KINDS = (
     "call_expression", "function_declaration", "method_definition", "variable_declarator", "comment",
-    "return_statement", "throw_statement", "try_statement", "if_statement", "import_statement", "property_identifier",
+    "throw_statement", "try_statement", "import_statement",
 )  # fmt: skip
 
 
 def outline(source: str, grammar: str = "tsx") -> Outline:
     found = Outline()
     asserting, tests = _imported_assertions(source), _test_functions(source)
-    for kind, node in nodes(parse(source, grammar), *_KINDS[: None if ".should" in source else -1]):
+    # Visiting every property is slow, and only chai's `should` calls for it.
+    kinds = (*_KINDS, "property_identifier") if ".should" in source else _KINDS
+    for kind, node in walk(source, grammar, kinds, found):
         if kind == "call_expression":
             _add_call(found, node, asserting, tests)
-        elif kind == "comment":
-            found.comments.append(span(node))
-        elif kind in ("return_statement", "try_statement"):
-            found.muted += after_return(node) if kind == "return_statement" else swallowed(node, "catch")
-        elif kind == "if_statement":
-            found.muted += never_taken(node)
-        elif kind == "import_statement":
-            found.imports += node.text() + "\n"
+        elif kind == "try_statement":
+            found.muted += swallowed(node, "catch")
         elif kind in ("throw_statement", "property_identifier"):
             if node.text() == "should" or (kind == "throw_statement" and _is_conditional(node)):
-                found.assertions.append(span(node)[0])
-        elif kind != "variable_declarator" or ((value := node.field("value")) and value.kind() in _FUNCTIONS):
+                found.add_assertion(span(node).start)
+        elif kind == "variable_declarator" and not _holds_function(node):
+            found.bindings += bindings(node, "name", "value")
+        else:
             found.declarations.append(Declaration(Role.FUNCTION, text_of(node, "name"), span(node), span(node)))
     return found
 
@@ -84,6 +69,11 @@ def _test_functions(source: str) -> set[str]:
         if origin in names:
             names.add(name)
     return names
+
+
+def _holds_function(declarator: "SgNode") -> bool:
+    value = declarator.field("value")
+    return bool(value and value.kind() in _FUNCTIONS)
 
 
 def _is_conditional(statement: "SgNode") -> bool:
@@ -111,35 +101,40 @@ def _chain(call: "SgNode") -> "tuple[list[str], list[SgNode]]":
 
 def _add_call(found: Outline, call: "SgNode", asserting: set[str], tests: set[str]) -> None:
     names, calls = _chain(call)
-    first, last, position = names[0], names[-1], span(call)[0]
+    first, last, position = names[0], names[-1], span(call).start
     if names == ["t", "test"] or ((first in tests or first in _SCOPES) and _MODIFIERS.issuperset(names[1:])):
         found.declarations += _declared(call, names)
         passed_by_name = [each for each in arguments_of(call)[1:] if each.kind() in ("identifier", "member_expression")]
-        found.calls += [(span(each)[0], each.text().rpartition(".")[2]) for each in passed_by_name]
+        found.calls += [Call(span(each).start, each.text().rpartition(".")[2]) for each in passed_by_name]
     elif names == ["require"]:
-        found.imports += call.text() + "\n"
+        found.imports.append(call.text())
     elif first in ("expect", "expectTypeOf"):
-        if _is_expectation(call, names, calls):
-            found.assertions.append(position)
+        _add_expectation(found, names, calls)
     elif first in asserting or "assert" in names or (first == "t" and last in _T_ASSERTIONS):
         found.add_call(position, last, [each.text() for each in arguments_of(call)], asserts=True)
     else:
         found.add_call(position, last, asserts=bool(_THROWING_QUERY.fullmatch(last)))
 
 
-def _is_expectation(call: "SgNode", names: list[str], calls: "list[SgNode]") -> bool:
+def _add_expectation(found: Outline, names: list[str], calls: "list[SgNode]") -> None:
     """`expect(x)` alone checks nothing, and nor does `expect(true).toBe(true)`."""
-    parent = call.parent()
-    if len(calls) == 1:
-        if names[1:] not in ([], ["soft"], ["poll"]):
-            return names[-1] in ("fail", "unreachable")
-        while parent and parent.kind() == "member_expression":  # chai's `expect(x).to.be.true` ends in no call
-            names = [*names, text_of(parent, "property")]
-            parent = parent.parent()
-        if "to" not in names or (parent and parent.kind() == "call_expression"):
-            return False
+    position = span(calls[-1]).start
     operands = [argument.text() for each in calls for argument in arguments_of(each)]
-    return names[0] == "expectTypeOf" or not (all(map(is_constant, operands)) or is_same_name(*operands))
+    has_matcher = len(calls) > 1 or (names[1:] in ([], ["soft"], ["poll"]) and _ends_in_chai_property(calls[0]))
+    if names[1:] in (["fail"], ["unreachable"]) or (has_matcher and names[0] == "expectTypeOf"):
+        found.add_assertion(position)
+    elif has_matcher and operands and not compares_nothing(operands):
+        found.add_assertion(position, *operands)
+
+
+def _ends_in_chai_property(call: "SgNode") -> bool:
+    """As `expect(x).to.be.true` does."""
+    properties = []
+    parent = call.parent()
+    while parent and parent.kind() == "member_expression":
+        properties.append(text_of(parent, "property"))
+        parent = parent.parent()
+    return "to" in properties and not (parent and parent.kind() == "call_expression")
 
 
 def _declared(call: "SgNode", names: list[str]) -> list[Declaration]:

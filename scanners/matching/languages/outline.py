@@ -1,30 +1,19 @@
 """What every language reports of a file: its declarations, comments, assertions and calls, by position."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
-if TYPE_CHECKING:
-    from ast_grep_py import SgNode
+from scanners.matching.languages.expressions import compares_nothing, is_asserting_name, is_plain_assertion, variables
 
 ANY = "…"
 """Stands in a name for a part that is known only when the test runs."""
-Span = tuple[int, int]
 
-_STRING = re.compile(r"""(?s)(?<![\w"'])(?:"(?>(?:[^"\\]|\\.)*)"|'(?>(?:[^'\\]|\\.)*)')""")
-_CONSTANTS = frozenset(("True", "False", "None", "true", "false", "null", "nil", "undefined", "not", "is", "and", "or"))
-_ASSERTING_NAME = re.compile(
-    r"_*(?:(?:assert|expect|should_?(?:[bB]e|[eE]qual|[tT]hrow))(?:[A-Z_]\w*)?|fail|should|verify)"
-)
-_PLAIN_ASSERTION = re.compile(
-    r"(?i)(?:assert)?(?:deep|strict|not|is)*(?:equals?|true|false|none|null|nil|same|ok|that)?"
-)
-_PROSE = re.compile(rf"{_STRING.pattern}|`[^`]*`|(?:#|//)[^\n]*|/\*.*?\*/")
-_HANDLES_FAILURE = re.compile(
-    r"\b(?:raise|throw|fail|assert|expect|done|reject|append|push|add)|[\n:{;][ \t]*[\w.\[\]]+ *[+|]?=[^=]"
-)
+
+class Span(NamedTuple):
+    start: int
+    end: int
 
 
 class Role(Enum):
@@ -50,86 +39,48 @@ class Declaration:
     """Whether it is reported as passed when it fails."""
 
 
+class Assertion(NamedTuple):
+    position: int
+    reads: tuple[str, ...] = ()
+    """The names that decide whether it fails; none where that is not known."""
+    function: str = ""
+    """Set for a call that looks like an assertion. It is one unless the function is found to assert nothing."""
+
+
+class Call(NamedTuple):
+    """It counts as an assertion if the function asserts."""
+
+    position: int
+    function: str
+
+
+class Binding(NamedTuple):
+    """Gives a local variable its first value."""
+
+    position: int
+    name: str
+    reads: tuple[str, ...]
+
+
 @dataclass
 class Outline:
     declarations: list[Declaration] = field(default_factory=list)
     comments: list[Span] = field(default_factory=list)
-    assertions: list[int] = field(default_factory=list)
-    calls: list[tuple[int, str]] = field(default_factory=list)
-    """A call that counts as an assertion if what it calls asserts."""
-    likely_assertions: list[tuple[int, str]] = field(default_factory=list)
-    """A call that counts as an assertion unless what it calls is found to assert nothing."""
+    assertions: list[Assertion] = field(default_factory=list)
+    calls: list[Call] = field(default_factory=list)
+    bindings: list[Binding] = field(default_factory=list)
     muted: list[Span] = field(default_factory=list)
     """Code that never runs, or whose failures are thrown away."""
-    imports: str = ""
+    imports: list[str] = field(default_factory=list)
+
+    def add_assertion(self, position: int, *operands: str) -> None:
+        self.assertions.append(Assertion(position, variables(*operands)))
 
     def add_call(self, position: int, name: str, arguments: Sequence[str] = (), *, asserts: bool = False) -> None:
-        if not (asserts or is_asserting_name(name)):
-            self.calls.append((position, name))
-        elif "fail" in name.lower() or not _compares_nothing(name, arguments):
-            self.likely_assertions.append((position, name))
-
-
-def parse(source: str, language: str) -> "SgNode":
-    from ast_grep_py import SgRoot  # loaded only once a test file has to be read
-
-    return SgRoot(source, language).root()
-
-
-def nodes(root: "SgNode", *kinds: str) -> "Iterable[tuple[str, SgNode]]":
-    """One pass over the file, in order."""
-    return ((node.kind(), node) for node in root.find_all(any=[{"kind": kind} for kind in kinds]))
-
-
-def span(node: "SgNode") -> Span:
-    place = node.range()
-    return place.start.index, place.end.index
-
-
-def text_of(node: "SgNode", field_name: str) -> str:
-    child = node.field(field_name)
-    return child.text() if child else ""
-
-
-def arguments_of(call: "SgNode") -> "list[SgNode]":
-    arguments = call.field("arguments")
-    return [each for each in arguments.named_children() if "comment" not in each.kind()] if arguments else []
-
-
-def after_return(statement: "SgNode") -> list[Span]:
-    """What follows a `return` in its own block."""
-    block = statement.parent()
-    is_block = block and block.kind() in ("block", "statement_block", "statement_list")
-    return [(span(statement)[1], span(block)[1])] if block and is_block else []
-
-
-def never_taken(statement: "SgNode") -> list[Span]:
-    """The body of an `if` whose condition is plainly false."""
-    is_dead = text_of(statement, "condition").strip("() ") in ("false", "False", "0")
-    return [span(statement.field("consequence") or statement)] if is_dead else []
-
-
-def swallowed(statement: "SgNode", catches_failures: str) -> list[Span]:
-    """The body of a `try` whose handler, known by the pattern of its opening, drops a failed assertion."""
-    handlers = (_PROSE.sub("", each.text()) for each in statement.named_children() if each.kind().endswith("_clause"))
-    is_dropped = any(re.match(catches_failures, text) and not _HANDLES_FAILURE.search(text) for text in handlers)
-    return [span(statement.field("body") or statement)] if is_dropped else []
-
-
-def is_asserting_name(name: str) -> bool:
-    return bool(_ASSERTING_NAME.fullmatch(name))
-
-
-def is_constant(expression: str) -> bool:
-    return _CONSTANTS.issuperset(re.findall(r"\b[^\W\d]\w*", _STRING.sub("", expression.removeprefix("msg="))))
-
-
-def is_same_name(*operands: str) -> bool:
-    return len(operands) == 2 and operands[0] == operands[1] and operands[0].isidentifier()
-
-
-def _compares_nothing(name: str, arguments: Sequence[str]) -> bool:
-    """Only the frameworks' own assertions are judged: `assert_refund(500, 450)` may well run the code itself."""
-    if not arguments or not _PLAIN_ASSERTION.fullmatch(name):
-        return False
-    return all(map(is_constant, arguments)) or is_same_name(*arguments[:2])
+        if asserts or is_asserting_name(name):
+            # Only the frameworks' own assertions are judged: `assert_refund(500, 450)` may well run the code itself.
+            operands = arguments if is_plain_assertion(name) else ()
+            if compares_nothing(operands):
+                return
+            self.assertions.append(Assertion(position, variables(*operands), name))
+        self.calls.append(Call(position, name))

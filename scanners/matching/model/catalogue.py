@@ -1,5 +1,6 @@
 """All that the model can see: the tests in the report, masked, and nothing else of the repository."""
 
+import math
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
@@ -30,7 +31,7 @@ class Catalogue:
     def list_tests(self, page: int = 1) -> str:
         """List the tests, with the result of each, a page at a time."""
         start = (max(1, page) - 1) * PAGE
-        pages = -(-len(self.tests) // PAGE)
+        pages = math.ceil(len(self.tests) / PAGE)
         return f"Page {page} of {pages}.\n{self._lines(list(self.tests)[start : start + PAGE])}"
 
     def search_tests(self, words: str) -> str:

@@ -51,6 +51,20 @@ def test_what_became_of_a_test_that_passed_on_the_base(shop, files, head, expect
     assert seen(shop.push(files).judge(head, report(A, B))) == expected
 
 
+@pytest.mark.parametrize(
+    ("name", "call", "expected"),
+    [
+        ("sales_tax", "sales_tax(20)", {}),
+        ("sales_tax", "sales_tax(30)", {"tests-deleted": "signoff"}),
+        ("other", "sales_tax(20)", {"tests-deleted": "signoff"}),
+    ],
+)
+def test_a_test_may_be_renamed_along_with_the_function_that_it_tests(work_tree, name, call, expected):
+    shop = Shop(work_tree, {FILE: "def test_vat():\n    assert vat(20) == 2\n"})
+    shop.push({FILE: f"def test_{name}():\n    assert {call} == 2\n"})
+    assert seen(shop.judge(report(f"tests.test_cart::test_{name}"), report("tests.test_cart::test_vat"))) == expected
+
+
 def test_changed_parameters_raise_nothing_but_a_newly_skipped_one_does(shop):
     base = report(A, f"{B}[1]", f"{B}[2]")
     assert seen(shop.push({}).judge(report(A, f"{B}[3]"), base)) == {}

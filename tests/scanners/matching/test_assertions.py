@@ -23,6 +23,11 @@ ASSERTS = {
         "try: f()\n    except E: pass\n    else: assert False", "expect(page).to_have_title('a')",
         "def check(): assert x\n    run(check)", "@app.get('/')\n    def page(): assert x",
         "try: assert x\n    except AssertionError as error: last = error",
+        "due = 5; assert total() == due", "seen = []; run(seen.append); assert seen",
+        "seen = []; alias = seen; run(alias); assert seen", "seen = []; result = run(seen); assert seen",
+        "ok = False\n    if total(): ok = True\n    assert ok", "n = 0\n    for _ in cart: n += 1\n    assert n",
+        "try: f()\n    except E: raised = True\n    assert raised", "n = 5; assert_refund(n)",
+        "if True:\n        f()\n    else:\n        return\n    assert x", "a, b = 1, f(); assert b",
     ],
     "ts": [
         "expect(x).toBe(1)", "await expect(f()).rejects.toThrow()", "expect(spy).not.toHaveBeenCalled()",
@@ -30,16 +35,22 @@ ASSERTS = {
         "await request(app).get('/').expect(200)", "if (x) throw new Error()", "expect(`${x}`).toBe('1')",
         "expectTypeOf<A>().toBeString()", "expect.soft(x).toBe(1)", "t.assert.ok(x)",
         "const f = () => { expect(x).toBe(1) }; on(f)", "watch({ next(x) { expect(x).toBe(1) } })",
-        "if (false) { skip() } else { expect(x).toBe(1) }",
+        "if (false) { skip() } else { expect(x).toBe(1) }", "let n = 0; on(() => n++); expect(n).toBe(1)",
+        "on(() => { called = true }); expect(called).toBe(true)", "expect.fail('no')",
+        "let n = 0; on(() => n++); expect(n).to.be.above(0).and.below(2)",
+        "const seen = []; const log = (x) => seen.push(x); run(log); expect(seen).toEqual([1])",
     ],
     "jsx": ["screen.getByText('Total')", "cy.get('a').should('exist')"],
     "go": [
         'if x { t.Errorf("no") }', "require.NoError(t, err)", "assert.Equal(t, 1, x)", "checkTotal(t, 1, 1)",
         "is := assert.New(t); is.Equal(1, x)", 't.Cleanup(func() { t.Fatal("no") })',
+        "ok := false; on(func() { ok = true }); if !ok { t.Fail(); t.FailNow() }",
+        "n := 0; p := &n; fill(p); if n != 1 { t.Fail() }", "want := 1; if got := f(); got != want { t.Fail() }",
     ],
     "java": [
         "assertEquals(1, x);", "assertThat(x).isEqualTo(1);", "verify(mock).run();", "assert x > 0;", 'fail("no");',
         "mvc.perform(get()).andExpect(ok());", "Assertions.assertThrows(E.class, () -> f());",
+        "int due = 5; assertEquals(due, total());",
     ],
 }  # fmt: skip
 ASSERTS_NOTHING = {
@@ -51,21 +62,26 @@ ASSERTS_NOTHING = {
         "try:\n        assert x\n    except AssertionError:\n        pass", "assert cart.should_ship() or 1",
         "should_ship(cart)", "with contextlib.suppress(AssertionError):\n        assert x",
         "def unused(): assert x", "try: assert x\n    except AssertionError: print('it failed', end='')",
-        "try: assert x\n    except AssertionError:\n        pass  # expected to fail",
+        "try: assert x\n    except AssertionError:\n        pass  # expected to fail", "ok = True; assert ok, 'ok'",
+        "amount = 600\n    waits = amount > 500  # the amount\n    assert waits is True", "f(); n = 1; assert n == 1",
+        "refund = {'due': 5}; self.assertEqual(refund['due'], 5)", "a, b = 1, 1; assert a == b",
+        "self.assertGreater(600, 500)", "assert 1 in [1, 2]", "assert 'a == b'",
+        "if True:\n        return\n    assert x",
     ],
     "ts": [
         "", "expect(x)", "expect(x).toBe", "expect(true).toBe(true)", "expect(1).toBeTruthy()", "expect(x).toBe(x)",
         "assert.ok(true)", "expect.assertions(0)", "return; expect(x).toBe(1)", "try { expect(x).toBe(1) } catch {}",
         "if (false) { expect(x).toBe(1) }", "const unused = () => { expect(x).toBe(1) }",
-        "try { expect(x).toBe(1) } catch (e) { console.log(`failed: ${e}`) }",
+        "try { expect(x).toBe(1) } catch (e) { console.log(`failed: ${e}`) }", "const ok = true; expect(ok).toBe(true)",
+        "const n: number = 600, waits = n > 500; assert.ok(waits)", "if (true) return; expect(x).toBe(1)",
     ],
     "go": [
         't.Log("x")', "_ = err.Error()", "assert.True(t, true)", "quiet(t)", "t.Parallel()", "assert.New(t)",
-        "if false { t.Fail() }",
+        "if false { t.Fail() }", "ok := true; if !ok { t.Fail() }", "got, want := 1, 1; assert.Equal(t, want, got)",
     ],
     "java": [
         "total(1);", "assertTrue(true);", "assertThat(x);", "assert true;", "assertThat(true).isTrue();",
-        "if (false) { fail(); }",
+        "if (false) { fail(); }", "boolean ok = true; assertTrue(ok);", "int n = 1; assert n > 0;",
     ],
 }  # fmt: skip
 
@@ -94,10 +110,29 @@ def test_what_cannot_fail_is_no_assertion(language, body):
         ("a.ts", "import { test as base } from 'x'\nconst db = base.extend<F>({})\n// BR-1\ndb('a', () => {})", ["a"]),
         ("a.js", "const onLinux = isLinux ? it : it.skip\n// BR-1\nonLinux('a', () => {})", ["a"]),
         ("a.js", "const day = dayjs.extend(utc)\n// BR-1\nday('a', () => {})", []),
+        ("a.py", "class TestA:\n    # BR-1\n    # holds.\n\n    def test_a(self): ...\n", ["test_a"]),
+        ("a.py", "class TestA:\n    'Refunds.'\n    # BR-1\n\n    def test_a(self): ...\n", ["test_a"]),
+        ("a.js", "describe('x', () => {\n// BR-1\n\nit('a', f)\n// Small\nit('b', f)\n})", ["a", "b"]),
+        ("a.js", "describe('x', () => {\n// BR-1\nit('a', f)\n\nit('b', f)\n})", ["a"]),
+        ("a.js", "describe('x', () => {\n// BR-1\n\nit('a', f)\n// BR-2\n\nit('b', f)\n})", []),
+        ("a.js", "describe('x', () => {\nit('a', f)\n// BR-1\n\nit('b', f)\n})", []),
+        ("a.py", "# TODO: write a test for BR-1\ndef test_a(): ...\n", []),
+        ("a.py", "# BR-1: refund('x') waits. TODO: euros\ndef test_a(): ...\n", ["test_a"]),
+        ("a.py", '# # BR-1\n# def test_b():\n#     """BR-1"""\ndef test_a(): ...\n', []),
+        ("a.js", "// it('BR-1 waits', () => {\n// })\nit('a', f)", []),
+        ("a.js", "/*\n  test.skip(`BR-1 waits`, f)\n*/\nit('a', f)", []),
+        ("a.js", "// it('old', f)\n// Covers BR-1\nit('a', f)", ["a"]),
+        ("a.go", 'package a\nfunc TestA(t *testing.T) {\n// {name: "BR-1", n: 600},\n}', []),
     ],
 )
 def test_which_test_a_mention_belongs_to(path, source, claiming):
     assert [test.name for test in read_source(path, source).tests if "BR-1" in test.labels] == claiming
+
+
+@pytest.mark.parametrize(("base", "runs"), [("TestCase", False), ("IsolatedAsyncioTestCase", True)])
+def test_an_async_test_asserts_only_where_it_is_awaited(base, runs):
+    file = read_source("a.py", f"class A(unittest.{base}):\n    async def test_a(self):\n        assert await f()\n")
+    assert [conduct.asserts for conduct in file.tests.values()] == [runs]
 
 
 def test_windows_line_ends_and_other_scripts_shift_nothing():
