@@ -18,6 +18,8 @@ from bot.github.transport import TIMEOUT, SharedTransport, fetch_signed, origin
 API_VERSION = "2022-11-28"
 _REDIRECTS = 3
 _PAGE_SIZE = 100
+_FIRST_PAUSE_SECONDS = 60.0
+_LONGEST_PAUSE_SECONDS = 16 * 60.0
 
 Values = Mapping[str, Any]
 
@@ -48,6 +50,8 @@ class Connection:
         self._credential = credential
         self._api_version = api_version
         self._limited_until = 0.0
+        self._pause = _FIRST_PAUSE_SECONDS
+        """For a rate limit that names no time. GitHub asks that it grow while the refusals go on."""
         self._github = GitHub(
             base_url=str(self._base),
             user_agent="prgate",
@@ -107,27 +111,38 @@ class Connection:
     def _authorized(self, method: str, url: httpx.URL, body: Values | None) -> httpx.Response:
         if (wait := self._limited_until - time.monotonic()) > 0:
             raise RateLimitedError(None, f"GitHub's rate limit holds for another {wait:.0f} s", wait)
-        token = self._credential.token()
-        try:
-            return self._send(method, url, body, token)
-        except GitHubError as error:
-            if error.status != HTTPStatus.UNAUTHORIZED or not self._credential.discard(token):
-                raise
-        return self._send(method, url, body, self._credential.token())
+        for is_renewed in (False, True):
+            token = self._credential.token()
+            try:
+                return self._send(method, url, body, token)
+            except GitHubError as error:
+                if error.status != HTTPStatus.UNAUTHORIZED or not (is_renewed or self._credential.discard(token)):
+                    raise
+        # A new token can take some seconds to reach all of GitHub's servers, so it is kept for the next try.
+        raise GitHubError(None, f"GitHub does not yet take the token that it has just issued, for {method} {url.path}")
 
     def _send(self, method: str, url: httpx.URL, body: Values | None, token: str) -> httpx.Response:
         if not (token and token.isascii() and token.isprintable()):  # the HTTP library's own error would quote it
             raise GitHubError(HTTPStatus.UNAUTHORIZED, "The GitHub token is empty or holds characters that none has")
         headers = {"Authorization": f"Bearer {token}", "X-GitHub-Api-Version": self._api_version}
         try:
-            return self._github.request(method, url, json=body, headers=headers).raw_response
+            response = self._github.request(method, url, json=body, headers=headers).raw_response
         except RequestFailed as failure:
-            error = refusal(failure)
+            error = refusal(failure, self._pause)
         except RequestError as failure:
             error = GitHubError(None, f"No answer from {url.host} to {method} {url.path}: {failure.exc!r}")
+        else:
+            self._pause = _FIRST_PAUSE_SECONDS
+            return response
         if isinstance(error, RateLimitedError):
-            self._limited_until = max(self._limited_until, time.monotonic() + error.retry_after)
+            self._hold_off(error.retry_after)
         raise error  # outside the handlers, so that it keeps no reference to the request and its token
+
+    def _hold_off(self, seconds: float) -> None:
+        now = time.monotonic()
+        if self._limited_until <= now:  # calls that were on their way together count as one
+            self._pause = min(self._pause * 2, _LONGEST_PAUSE_SECONDS)
+        self._limited_until = max(self._limited_until, now + seconds)
 
 
 def _present(values: Values) -> dict[str, Any]:

@@ -106,6 +106,7 @@ class RepositoryDetails(RepositoryName):
     default_branch: str
     owner: Account
     archived: bool = False
+    has_pull_requests: bool = True
     squash_merge_commit_title: str | None = None
     """PR_TITLE or COMMIT_OR_PR_TITLE. GitHub shows merge settings only to a token that may write contents."""
 

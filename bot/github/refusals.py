@@ -8,7 +8,8 @@ from githubkit.exception import RateLimitExceeded, RequestFailed
 from bot.github.errors import GitHubError, InstallationGoneError, NotFoundError, RateLimitedError
 
 
-def refusal(failure: RequestFailed) -> GitHubError:
+def refusal(failure: RequestFailed, pause: float) -> GitHubError:
+    """`pause` is how long a rate limit is taken to hold if it does not say."""
     response = failure.response.raw_response
     status, reason = response.status_code, _reason(response)
     message = f"GitHub answered {status} to {response.request.method} {response.url.path}: {reason}"
@@ -16,7 +17,7 @@ def refusal(failure: RequestFailed) -> GitHubError:
         return RateLimitedError(status, message, max(failure.retry_after.total_seconds(), 1))
     forbidden = status == HTTPStatus.FORBIDDEN
     if status == HTTPStatus.TOO_MANY_REQUESTS or (forbidden and "rate limit" in reason.lower()):
-        return RateLimitedError(status, message)
+        return RateLimitedError(status, message, pause)
     if forbidden and "installation" in reason and "suspended" in reason:
         return InstallationGoneError(status, message)
     if forbidden and (needed := response.headers.get("x-accepted-github-permissions")):

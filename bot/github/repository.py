@@ -99,10 +99,14 @@ class RepositoryClient:
         """Oldest first. `head` is `owner:branch`."""
         if head is not None and ":" not in head:  # GitHub would ignore it and list them all
             raise ValueError(f"head must be owner:branch, not {head!r}")
-        return self._list(Pull, "pulls", state="open", sort="created", direction="asc", head=head)
+        return self._list_unless_off(Pull, "pulls", state="open", sort="created", direction="asc", head=head)
 
-    def create_pull(self, *, title: str, body: str, head: str, base: str, draft: bool = False) -> Pull:
-        return self._write(Pull, "POST", "pulls", title=title, body=body, head=head, base=base, draft=draft)
+    def create_pull(
+        self, *, title: str, body: str, head: str, base: str, draft: bool = False, head_repo: str | None = None
+    ) -> Pull:
+        """`head_repo` is a fork's full name. `owner:branch` cannot name a fork that has its parent's owner."""
+        ends = {"head": head, "head_repo": head_repo, "base": base}
+        return self._write(Pull, "POST", "pulls", title=title, body=body, draft=draft, **ends)
 
     def retitle(self, number: int, title: str) -> Pull:
         return self._write(Pull, "PATCH", f"pulls/{number:d}", title=title)
@@ -123,7 +127,7 @@ class RepositoryClient:
 
     def issues_since(self, since: datetime) -> tuple[Issue, ...]:
         """Those, open or closed and pull requests too, that changed in that second or later."""
-        return self._list(Issue, "issues", state="all", since=_just_before(since))
+        return self._list_unless_off(Issue, "issues", state="all", since=_just_before(since))
 
     def create_issue(self, *, title: str, body: str, labels: Sequence[str] = ()) -> Issue:
         """GitHub silently drops the labels of a user who may not push."""
@@ -147,7 +151,7 @@ class RepositoryClient:
 
     def comments_since(self, since: datetime) -> tuple[Comment, ...]:
         """Those of the whole repository that were written or edited in that second or later, oldest first."""
-        return self._list(Comment, "issues/comments", since=_just_before(since))
+        return self._list_unless_off(Comment, "issues/comments", since=_just_before(since))
 
     def comment(self, comment_id: int) -> Comment:
         return self._get(Comment, f"issues/comments/{comment_id:d}")
@@ -198,6 +202,15 @@ class RepositoryClient:
 
     def _list(self, model: type[M], path: str, key: str | None = None, **query: object) -> tuple[M, ...]:
         return tuple(self._connection.pages(model, f"{self._path}/{path}", key=key, **query))
+
+    def _list_unless_off(self, model: type[M], path: str, **query: str | None) -> tuple[M, ...]:
+        """With pull requests turned off, GitHub can answer 404 for such a list, as if the repository were gone."""
+        try:
+            return self._list(model, path, **query)
+        except NotFoundError:
+            if self.details().has_pull_requests:
+                raise
+        return ()
 
     def _write(self, model: type[M], method: str, path: str, **fields: object) -> M:
         return read(model, self._connection.call(method, f"{self._path}/{path}", body=fields))

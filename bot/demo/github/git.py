@@ -64,6 +64,9 @@ class BareRepository:
         kinds = {"added": "A", "removed": "D", "modified": "MT"}
         return {kind: [path for status, path in changes if status in letters] for kind, letters in kinds.items()}
 
+    def holds(self, tip: str, commit: str) -> bool:
+        return not self.line("rev-list", "--max-count=1", commit, f"^{tip}")
+
     def has_commit(self, sha: str) -> bool:
         if sha not in self._commits and self._object(sha, "--batch-check").split()[:2] == [sha.encode(), b"commit"]:
             self._commits.add(sha)

@@ -30,6 +30,7 @@ class HostedRepository:
         self.private = private
         self.default_branch = default_branch
         self.archived = False
+        self.has_pull_requests = True
         self.squash_merge_commit_title = "COMMIT_OR_PR_TITLE"
         self.parent: HostedRepository | None = None
         self.collaborators: dict[str, str] = {}
@@ -113,7 +114,8 @@ class HostedRepository:
             return
         ends = {"before": before or "0" * 40, "after": sha or "0" * 40, "created": not before, "deleted": not sha}
         commits = [{"id": sha, **self.git.touched(before, sha)}] if before and sha else []
-        self.announce("push", by, {"ref": f"refs/heads/{branch}", "commits": commits, **ends})
+        forced = bool(before and sha and not self.git.holds(sha, before))
+        self.announce("push", by, {"ref": f"refs/heads/{branch}", "commits": commits, "forced": forced, **ends})
         if sha:
             self.checks.request_suite(sha, by)
         for pull in [*self.pulls, *(self.parent.pulls if self.parent else ())]:
@@ -130,16 +132,18 @@ class HostedRepository:
         author: str = DEFAULT_USER,
         draft: bool = False,
         base: str | None = None,
+        source: HostedRepository | None = None,
     ) -> Pull:
-        """`branch` is `owner:branch` for a fork's."""
+        """`branch` is `owner:branch` for a fork's. A fork that has this repository's owner is given as `source`."""
         owner, _, name = branch.rpartition(":")
-        source = self._in_network(owner or self.owner.login)
+        source = source or self._in_network(owner or self.owner.login)
         base = base or self.default_branch
         if not source or name not in source.branches or base not in self.branches:
             raise invalid("head or base is invalid")
         if any(it.state == "open" and (it.source, it.branch, it.base) == (source, name, base) for it in self.pulls):
             raise invalid(f"A pull request already exists for {source.owner.login}:{name}.")
-        if source.branches[name] == self.branches[base]:
+        head, tip = source.branches[name], self.branches[base]
+        if head == tip or (self.git.has_commit(head) and self.git.holds(tip, head)):
             raise invalid(f"No commits between {base} and {name}")
         pull = Pull(self, title, body, self.github.user(author), source=source, branch=name, base=base, draft=draft)
         pull.announce("opened", author)
@@ -166,8 +170,8 @@ class HostedRepository:
         return name
 
     @atomic
-    def fork(self, owner: str) -> HostedRepository:
-        full_name = f"{self.github.user(owner).login}/{self.name}"
+    def fork(self, owner: str, name: str | None = None) -> HostedRepository:
+        full_name = f"{self.github.user(owner).login}/{name or self.name}"
         fork = self.github.create_repository(full_name, {}, private=self.private, default_branch=self.default_branch)
         fork.parent = self
         fork.git.run("fetch", "--quiet", str(self.git.path), "+refs/heads/*:refs/heads/*")

@@ -65,6 +65,14 @@ def test_a_refused_token_is_replaced_once(github, client):
     assert mints(github) == 3
 
 
+def test_a_new_token_that_github_does_not_know_yet_is_a_passing_failure_and_is_kept(github, client):
+    github.fail("GET", status=401, times=2)
+    with pytest.raises(GitHubError) as raised:
+        client.details()
+    assert raised.value.transient
+    assert (client.details().private, mints(github)) == (True, 2)
+
+
 def test_a_token_near_its_end_is_replaced_before_it_is_refused(github, client):
     github.token_seconds = 120
     client.details()

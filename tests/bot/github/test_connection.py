@@ -4,6 +4,7 @@ import os
 import time
 import traceback
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 from urllib.parse import unquote
 
 import httpx
@@ -63,6 +64,21 @@ def test_a_rate_limit_holds_for_one_installation_and_then_ends(github, app, app_
     assert other.details().full_name == "other/site"
     time.sleep(raised.value.retry_after)
     assert client.details().full_name == "acme/shop"
+
+
+def test_a_rate_limit_that_names_no_time_is_waited_out_for_ever_longer_until_a_call_gets_through(
+    github, client, monkeypatch
+):
+    waits = []
+    monkeypatch.setattr(connection, "time", SimpleNamespace(monotonic=lambda: sum(waits)))
+    for refusals in (6, 1):
+        github.fail("GET", kind="secondary", times=refusals)
+        for _ in range(refusals):
+            with pytest.raises(RateLimitedError) as raised:
+                client.details()
+            waits.append(raised.value.retry_after)
+        client.details()
+    assert waits == [60, 120, 240, 480, 960, 960, 60]
 
 
 def test_threads_share_a_kept_connection(github, client):

@@ -46,7 +46,7 @@ def use_repository(client, shop, pull):
     client.branch_head("feat/refunds")
     client.file("README.md")
     shop.push("fix", {"a": "1"})
-    client.create_pull(title="fix: a", body="", head="fix", base="main", draft=True)
+    client.create_pull(title="fix: a", body="", head="fix", base="main", draft=True, head_repo="acme/shop")
     client.retitle(pull.number, "feat: refund")
     client.add_label(pull.number, "gate/qa")
     client.pull(pull.number)

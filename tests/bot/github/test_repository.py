@@ -1,11 +1,12 @@
 import logging
 import zipfile
-from datetime import timedelta, timezone
+from datetime import UTC, datetime, timedelta, timezone
 from io import BytesIO
 
 import pytest
 
 from bot.github.errors import GitHubError, NotFoundError
+from bot.github.grants import REQUIRED
 from bot.github.models import Annotation, CheckRunDraft
 from bot.github.repository import RepositoryClient
 
@@ -30,6 +31,30 @@ def test_a_pull_request_is_read_through_its_life(client, pull):
     assert client.open_pulls() == (read,)
     pull.merge()
     assert (client.pull(pull.number).merged, client.open_pulls()) == (True, ())
+
+
+def test_the_required_permissions_are_enough_for_all_that_the_app_does_to_a_pull_request(app, client, shop, pull):
+    app.installation.permissions = {grant.permission: grant.level for grant in REQUIRED}
+    issue, start = shop.open_issue("Refunds"), datetime(2020, 1, 1, tzinfo=UTC)
+    assert client.issue(issue.number) in client.issues_since(start)
+    assert client.open_pulls() == (client.pull(pull.number),)
+    assert (client.permission("dev"), client.file("README.md")) == ("write", b"# shop\n")
+    comment = client.edit_comment(client.create_comment(pull.number, "One").id, "Two")
+    assert client.comments_since(start) == client.comments(pull.number) == (client.comment(comment.id),)
+    client.react(comment.id, "+1")
+    client.add_label(pull.number, "prgate:blocked")
+    client.remove_label(pull.number, "prgate:blocked")
+    client.retitle(pull.number, "feat: refund")
+    run = client.update_check_run(client.create_check_run(draft(pull)).id, draft(pull, "success"))
+    assert client.check_runs(pull.head_sha) == (run,)
+
+
+def test_a_repository_with_pull_requests_turned_off_has_none_and_one_that_is_gone_is_not_found(client, shop):
+    shop.has_pull_requests = False
+    assert client.open_pulls() == ()
+    shop.delete()
+    with pytest.raises(NotFoundError):
+        client.open_pulls()
 
 
 def test_a_deleted_fork_is_still_a_fork(client, shop):

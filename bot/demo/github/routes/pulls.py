@@ -5,7 +5,7 @@ from flask import Blueprint, Response, request
 from bot.demo.github.pulls import Pull
 from bot.demo.github.records import Json, found
 from bot.demo.github.repository import HostedRepository
-from bot.demo.github.routes.call import Body, body, caller, page, repository_for, require_role
+from bot.demo.github.routes.call import Body, body, caller, github, page, repository_for, require_role
 
 routes = Blueprint("pulls", __name__)
 
@@ -13,6 +13,7 @@ routes = Blueprint("pulls", __name__)
 class NewPull(Body):
     title: str
     head: str
+    head_repo: str | None = None
     base: str
     body: str | None = None
     draft: bool = False
@@ -27,7 +28,7 @@ class PullEdit(Body):
 @routes.get("/pulls")
 def list_pulls() -> Response:
     state = request.args.get("state", "open")
-    pulls = [pull for pull in repository_for("pull_requests").pulls if state in (pull.state, "all")]
+    pulls = [pull for pull in _repository().pulls if state in (pull.state, "all")]
     owner, colon, branch = request.args.get("head", "").partition(":")
     if colon:  # with no owner, GitHub ignores the filter
         pulls = [pull for pull in pulls if (pull.head_owner.login.lower(), pull.branch) == (owner.lower(), branch)]
@@ -38,25 +39,31 @@ def list_pulls() -> Response:
 
 @routes.post("/pulls")
 def create_pull() -> tuple[Json, int]:
-    repository, new = repository_for("pull_requests", "write"), body(NewPull)
-    author = caller().account.login
-    return repository.open_pull(
-        new.head, new.title, new.body, author=author, draft=new.draft, base=new.base
-    ).json(), 201
+    repository, new = _repository("write"), body(NewPull)
+    author, fork = caller().account.login, github().names.get((new.head_repo or "").lower())
+    pull = repository.open_pull(
+        new.head, new.title, new.body, author=author, draft=new.draft, base=new.base, source=fork
+    )
+    return pull.json(), 201
 
 
 @routes.get("/pulls/<int:number>")
 def get_pull(number: int) -> Json:
-    return _pull(repository_for("pull_requests"), number).api_json()
+    return _pull(_repository(), number).api_json()
 
 
 @routes.patch("/pulls/<int:number>")
 def edit_pull(number: int) -> Json:
-    pull, edit, editor = _pull(repository_for("pull_requests", "write"), number), body(PullEdit), caller().account
+    pull, edit, editor = _pull(_repository("write"), number), body(PullEdit), caller().account
     if editor is not pull.author:
         require_role(pull.repository, "write")
     pull.edit(title=edit.title, body=edit.body, base=edit.base, by=editor.login)
     return pull.api_json()
+
+
+def _repository(level: str = "read") -> HostedRepository:
+    repository = repository_for("pull_requests", level)
+    return found(repository if repository.has_pull_requests else None)
 
 
 def _pull(repository: HostedRepository, number: int) -> Pull:

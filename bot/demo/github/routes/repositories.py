@@ -18,7 +18,7 @@ _LEGACY_ROLES = {"triage": "read", "maintain": "write"}
 @routes.get("")
 def get_repository() -> Json:
     repository, token = repository_for("metadata"), visitor()
-    details = repository.json()
+    details = repository.json() | {"has_pull_requests": repository.has_pull_requests}
     if token:
         login = token.account.login
         rights = {right: repository.allows(login, role) for right, role in _RIGHTS.items()}

@@ -63,6 +63,21 @@ def test_a_forced_push_starts_from_the_base_and_the_bases_sha_is_a_snapshot(shop
     assert shop.git.line("rev-parse", f"{sha}^") == pull.base_sha == tip
 
 
+def test_a_push_is_announced_as_forced_when_it_drops_commits(github, app, pull):
+    app.events.append("push")
+    github.deliveries.hold()
+    pull.push({"a": "1"})
+    pull.push({"a": "2"}, force=True)
+    assert [it.payload["forced"] for it in github.deliveries.held if it.event == "push"] == [False, True]
+
+
+def test_a_branch_that_is_only_behind_its_base_opens_no_pull_request(shop):
+    shop.set_branch("old", "main")
+    shop.push("main", {"a": "1"})
+    with pytest.raises(RefusedError, match="No commits between"):
+        shop.open_pull("old", "fix: a")
+
+
 def test_a_merge_group_holds_the_pull_requests_ahead_of_it(shop, pull):
     shop.push("fix", {"a": "1"})
     first, second = pull.enqueue(), shop.open_pull("fix", "fix: a").enqueue(squash=True)
