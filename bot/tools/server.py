@@ -1,5 +1,6 @@
 """The tools over MCP. Each function's docstring and fields are what the agent reads about it."""
 
+import os
 from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated
@@ -31,7 +32,7 @@ Base = Annotated[str | None, Field(description="The branch that the work goes in
 
 def commit(message: str, worktree: Worktree = ".") -> CallToolResult:
     """Commit the staged files, if the message follows the repository's rules and nothing staged is a secret."""
-    return _result(commit_tool.commit(Path(worktree), message))
+    return _result(commit_tool.commit(_folder(worktree), message))
 
 
 def create_pr(
@@ -44,17 +45,17 @@ def create_pr(
     worktree: Worktree = ".",
 ) -> CallToolResult:
     """Open a pull request for the current branch, if it is pushed and the title and body follow the rules."""
-    return _result(create_pr_tool.create_pr(Path(worktree), title, body, issue, labels, base, draft))
+    return _result(create_pr_tool.create_pr(_folder(worktree), title, body, issue, labels, base, draft))
 
 
 def create_issue(title: Title, body: Body, labels: Labels = (), worktree: Worktree = ".") -> CallToolResult:
     """Open an issue, if the title and body follow the repository's rules."""
-    return _result(create_issue_tool.create_issue(Path(worktree), title, body, labels))
+    return _result(create_issue_tool.create_issue(_folder(worktree), title, body, labels))
 
 
 def status(worktree: Worktree = ".") -> CallToolResult:
     """Get the verdict on your pushed head as it stands now, with the findings and the next action."""
-    return _result(status_tool.status(Path(worktree)))
+    return _result(status_tool.status(_folder(worktree)))
 
 
 def wait(
@@ -63,7 +64,7 @@ def wait(
     worktree: Worktree = ".",
 ) -> CallToolResult:
     """Wait for the verdict on your pushed head. If the answer says `timed_out`, call it again."""
-    return _result(status_tool.wait(Path(worktree), timeout))
+    return _result(status_tool.wait(_folder(worktree), timeout))
 
 
 def check(
@@ -74,7 +75,7 @@ def check(
     worktree: Worktree = ".",
 ) -> CallToolResult:
     """Run the gates here on the committed HEAD, before you push. It runs the tests, and costs no correction."""
-    return _result(check_tool.check(Path(worktree), base, gates, title, body))
+    return _result(check_tool.check(_folder(worktree), base, gates, title, body))
 
 
 def server() -> MCPServer:
@@ -83,6 +84,12 @@ def server() -> MCPServer:
         hints = ToolAnnotations(read_only_hint=tool in (status, wait), destructive_hint=False)
         mcp.add_tool(tool, name=tool.__name__.replace("_", "-"), annotations=hints)
     return mcp
+
+
+def _folder(worktree: str) -> Path:
+    """Cursor may start a server outside the project, and so names it. A client that fills in no name is passed over."""
+    project = Path(os.environ.get("PRGATE_WORKTREE", ""))
+    return project / worktree if project.is_dir() else Path(worktree)
 
 
 def _result(answer: Answer) -> CallToolResult:

@@ -11,7 +11,7 @@ from bot.cli.exit_status import ExitStatus
 from bot.report.text import printable
 from bot.tools.answer import Answer, answering
 from bot.tools.checkout import Checkout
-from bot.tools.init.agents import AGENTS, ConflictError, Settings, merged
+from bot.tools.init.agents import AGENTS, ConflictError, Settings, SettingsFile, merged
 from bot.tools.init.proposal import proposed_policy
 from rules.policy.model import POLICY_PATH
 
@@ -25,7 +25,7 @@ def init(folder: Path, hook: bool, agents: Sequence[str]) -> Answer:
         if hook:
             lines.append(_add_hook(checkout))
         for agent in dict.fromkeys(agents):
-            lines += (_add_settings(checkout.root, names, wanted) for names, wanted in AGENTS[agent].items())
+            lines += (_add_settings(checkout.root, file) for file in AGENTS[agent])
     except OSError as error:
         lines.append(f"Could not go on: {error}")
         return Answer(printable("\n".join(lines)), ExitStatus.COULD_NOT_JUDGE, failed=True)
@@ -59,21 +59,31 @@ def _add_hook(checkout: Checkout) -> str:
     return f"Wrote {path}."
 
 
-def _add_settings(root: Path, names: Sequence[str], wanted: Settings) -> str:
-    name = next((name for name in names if _is_taken(root / name)), names[0])
+def _add_settings(root: Path, file: SettingsFile) -> str:
+    name = next((name for name in file.names if _is_taken(root / name)), file.names[0])
     path, exists = root / name, _is_taken(root / name)
+    present: Settings = {}
     try:
         if not path.resolve().is_relative_to(root.resolve()):
             raise ConflictError("it is a link out of the repository")
-        present = json.loads(path.read_bytes().strip() or b"{}") if exists else {}
-        settings = merged(present, wanted)
-    except (ConflictError, ValueError) as error:
-        reason = error if isinstance(error, ConflictError) else f"it is not plain JSON ({error})"
-        return f"Kept {name}: {reason}. Add this to it yourself:\n{json.dumps(wanted, indent=2)}"
+        present = _read_settings(path) if exists else {}
+        settings = merged(present, file.wanted(present))
+    except ConflictError as error:
+        return f"Kept {name}: {error}. Add this to it yourself:\n{json.dumps(file.wanted(present), indent=2)}"
     if settings == present:
         return f"Kept {name}, which has all that is needed."
     _write(path, json.dumps(settings, indent=2, ensure_ascii=False) + "\n")
     return f"Added to {name}." if exists else f"Wrote {name}."
+
+
+def _read_settings(path: Path) -> Settings:
+    try:
+        settings = json.loads(path.read_bytes().strip() or b"{}")
+    except ValueError as error:
+        raise ConflictError(f"it is not plain JSON ({error})") from None
+    if not isinstance(settings, dict):
+        raise ConflictError("it does not hold a JSON object")
+    return settings
 
 
 def _is_taken(path: Path) -> bool:

@@ -109,6 +109,20 @@ def test_an_agents_settings_are_added_to_once(work_tree):
     assert opencode["permission"]["bash"]["git commit *"] == "deny"
 
 
+def test_opencodes_settings_in_version_2s_form_stay_in_that_form_with_the_ban_last(work_tree):
+    theirs = {"action": "shell", "resource": "*", "effect": "allow"}
+    work_tree.write({"opencode.json": json.dumps({"permissions": [theirs]})})
+    for _ in range(2):
+        init(work_tree.path, False, ("opencode",))
+    opencode = settings(work_tree, "opencode.json")
+    assert (set(opencode), opencode["mcp"]["servers"]["prgate"]["command"]) == (
+        {"mcp", "permissions"},
+        ["prgate", "mcp"],
+    )
+    assert opencode["permissions"][0] == theirs
+    assert opencode["permissions"].count({"action": "shell", "resource": "git commit *", "effect": "deny"}) == 1
+
+
 def test_the_hook_stops_a_bad_commit(work_tree, prgate):
     assert prgate("init", "--hook", cwd=work_tree.path).returncode == 0
     done = subprocess.run(["git", "commit", "--allow-empty", "-m", "stuff"], cwd=work_tree.path, capture_output=True)

@@ -1,17 +1,19 @@
 """A real MCP client, talking to `prgate mcp` over standard input and output."""
 
+import json
 import os
 import re
 
 import anyio
 from mcp import Client, StdioServerParameters
 
+from bot.tools.init.files import init
 from tests.conftest import PRGATE
 
 
-def session(folder, conversation):
+def session(folder, conversation, **variables):
     async def run():
-        server = StdioServerParameters(command=PRGATE, args=["mcp"], cwd=folder, env=dict(os.environ))
+        server = StdioServerParameters(command=PRGATE, args=["mcp"], cwd=folder, env=os.environ | variables)
         async with Client(server) as client:
             await conversation(client)
 
@@ -70,3 +72,13 @@ def test_the_reading_tools_work_in_the_work_tree_that_the_caller_names(clone, tm
         assert (answer.is_error, answer.structured_content["status"]) == (False, "awaiting_format")
 
     session(tmp_path, conversation)
+
+
+def test_a_server_that_cursor_starts_outside_the_project_works_in_the_project(clone, tmp_path):
+    async def conversation(client):
+        assert (await client.call_tool("status", {})).structured_content["next_action"] == "push"
+
+    init(clone.path, False, ("cursor",))
+    variables = json.loads((clone.path / ".cursor/mcp.json").read_text())["mcpServers"]["prgate"]["env"]
+    filled = {name: value.replace("${workspaceFolder}", str(clone.path)) for name, value in variables.items()}
+    session(tmp_path, conversation, **filled)
