@@ -21,6 +21,12 @@ from scanners.secrets.error import SecretScanError
 
 P = ParamSpec("P")
 
+_CURES: dict[int | None, str] = {
+    HTTPStatus.UNAUTHORIZED: "Renew the token in GH_TOKEN, or run `gh auth login`.",
+    HTTPStatus.FORBIDDEN: "Use a token that may do this. A fine-grained one cannot read a private repository's checks.",
+    HTTPStatus.NOT_FOUND: "See that the remote's address is right, and that the token may read that repository.",
+}
+
 
 @dataclass(frozen=True)
 class Answer:
@@ -55,7 +61,9 @@ def answering(tool: Callable[P, Answer]) -> Callable[P, Answer]:
             return failure("The text holds bytes that are not UTF-8. Give it as UTF-8.", ExitStatus.WRONG_USAGE)
         except GitHubError as error:
             is_refusal = error.status == HTTPStatus.UNPROCESSABLE_ENTITY
-            return failure(str(error), ExitStatus.CHANGES_REQUESTED if is_refusal else ExitStatus.COULD_NOT_JUDGE)
+            cure = "" if error.transient else _CURES.get(error.status, "")
+            status = ExitStatus.CHANGES_REQUESTED if is_refusal else ExitStatus.COULD_NOT_JUDGE
+            return failure(f"{error}\n{cure}".rstrip(), status)
         except (GitError, SecretScanError) as error:
             return failure(str(error), ExitStatus.COULD_NOT_JUDGE)
 

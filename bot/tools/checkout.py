@@ -56,6 +56,13 @@ class Checkout:
         return next((remote for remote in choices if remote and remote in self.remotes), self.remotes[0])
 
     @property
+    def tracked(self) -> str | None:
+        """The branch that this one tracks, if that is on the remote that it is pushed to."""
+        remote, merge = (self.settings.get(f"branch.{self.branch}.{key}", "") for key in ("remote", "merge"))
+        is_there = remote == self.push_remote and merge.startswith("refs/heads/")
+        return merge.removeprefix("refs/heads/") if is_there else None
+
+    @property
     def target_remote(self) -> str:
         """Where pull requests and issues go: the choice of `gh repo set-default`, else a fork's `upstream`."""
         chosen = [remote for remote in self.remotes if self.settings.get(f"remote.{remote}.gh-resolved") == "base"]

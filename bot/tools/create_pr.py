@@ -51,8 +51,7 @@ def create_pr(
     if blocking(findings):
         return refusal("No pull request was created", masked(tuple(findings), mask), rules_in_force("pr", policy))
     with creating("pull request"):
-        head = branch.label if branch.is_fork else branch.name
-        pull = branch.client.create_pull(title=title.rstrip(), body=body, head=head, base=str(base), draft=draft)
+        pull = branch.create_pull(title.rstrip(), body, str(base), draft)
     text = "\n".join([f"PR created: {pull.html_url}", *_add_labels(branch, pull.number, labels)])
     return Answer(printable(text), details={"url": pull.html_url, "number": pull.number})
 

@@ -29,10 +29,6 @@ class Remote:
     """None for a folder."""
     full_name: str
 
-    @property
-    def owner(self) -> str:
-        return self.full_name.partition("/")[0]
-
 
 def remote_of(checkout: Checkout, name: str) -> Remote:
     remotes = [

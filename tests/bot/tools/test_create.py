@@ -120,6 +120,32 @@ def test_a_forks_pull_request_goes_upstream(clone):
     assert [pull.source for pull in clone.hosted.pulls] == [fork]
 
 
+def test_a_fork_that_has_its_parents_owner_is_not_taken_for_the_parent(clone):
+    fork = clone.hosted.fork("acme", "shop-next")
+    clone.hosted.push("coupons", {"theirs.py": ""})
+    clone.hosted.open_pull("coupons", TITLE)
+    address = clone.git("remote", "get-url", "origin")
+    clone.git("remote", "rename", "origin", "upstream")
+    clone.git("remote", "add", "origin", address.replace("acme/shop", fork.full_name))
+    clone.push()
+    assert not create_pr(clone.path, TITLE, BODY).failed
+    assert clone.hosted.pulls[-1].source is fork
+
+
+def test_a_pull_request_is_found_after_its_repository_has_passed_to_another_owner(pushed, github):
+    pushed.hosted.owner = github.organization("emca")
+    pushed.hosted.rename("shop")
+    assert not create_pr(pushed.path, TITLE, BODY).failed
+    assert "already exists" in create_pr(pushed.path, TITLE, BODY).text
+
+
+def test_a_token_that_github_refuses_is_met_with_a_cure(pushed, github):
+    github.expire_tokens(lambda _: True)
+    answer = create_pr(pushed.path, TITLE, BODY)
+    assert answer.status == 3
+    assert "Bad credentials\nRenew the token" in answer.text
+
+
 @pytest.mark.parametrize(("tool", "body"), [(create_pr, BODY), (create_issue, ISSUE)])
 def test_a_secret_is_not_published_or_shown(pushed, tool, body):
     token = fake_secrets.github_token()
