@@ -60,6 +60,11 @@ _FORMS = (
     ),
     # password: str = "v", also where a formatter moved the value to the next line
     _form(rb"%(close)s%(type)s%(gap)s(?:[:?]?=|=>|:\*{0,2}|<-|={2,3})%(wrap)s%(quoted)s"),
+    # password = getenv("ANY_NAME", "v")
+    _form(
+        rb"""%(type)s%(gap)s=%(gap)s(?:[\w.]{1,20}\.)?(?:getenv|environ\.get|env|ENV\.fetch)
+        \(["']\w{1,80}["'],%(break)s(?:default=)?%(quoted)s"""
+    ),
     # setPassword("v"), env.TOKEN || "v", key{"v"}, fetch("TOKEN") { "v" }
     _form(rb"\(%(quoted)s\)", name=rb"(?:\.|set|[wW]ith)\w*$"),
     _form(rb"%(close)s\)?[ ](?:\|\||\?\?|\?:|or)%(break)s%(quoted)s"),

@@ -41,6 +41,8 @@ _SPELLINGS = {
 }  # fmt: skip
 # Most rules want a quote or a space after a token, and so miss one in a tag, a call, a list or a query.
 _SPACED_OUT = bytes.maketrans(b"<)]},&|*!?#", b" " * 11)
+# The same goes for one that ends a sentence, or stands on a line of its own inside a string.
+_BREAKS = ((b". ", b"  "), (b".\n", b" \n"), (b"\\n", b"  "), (b"\\r", b"  "), (b"\\t", b"  "))
 # Kingfisher cannot turn a rule off. Its contextual rules take quadratic time where these repeat, so it never sees them.
 _CONTEXTUAL_TRIGGERS = (b"curl ", b"-----BEGIN", b"kind:", b"@")
 _FURTHER_FORMATS = {
@@ -50,8 +52,8 @@ _FURTHER_FORMATS = {
 }
 """Formats that Kingfisher lacks, or knows only at one length."""
 # Kingfisher reports this id only beside its secret key, and then leaves the secret key out.
-_AWS_KEY_ID = re.compile(rb"A[KS]IA(?<![A-Za-z\d+/]....)[A-Z2-7]{16}(?![A-Za-z\d+/])")
-_AWS_SECRET_KEY = re.compile(rb"(?<![\w/+])[A-Za-z\d/+]{40}(?![\w/+=])")
+_AWS_KEY_ID = re.compile(rb"A[KS]IA(?:(?<![A-Za-z\d+/]....)|(?<=\\[nrt]....))[A-Z2-7]{16}(?![A-Za-z\d+/])")
+_AWS_SECRET_KEY = re.compile(rb"(?:(?<![\w/+])|(?<=\\[nrt]))[A-Za-z\d/+]{40}(?![\w/+=])")
 _AWS_PAIR_DISTANCE = 300
 
 
@@ -85,7 +87,7 @@ class ProviderRules:
         text = b"\n" + data + b"\n"
         for trigger in _CONTEXTUAL_TRIGGERS:
             text = text.replace(trigger, b" " * len(trigger))
-        for view in (text, text.translate(_SPACED_OUT).replace(b". ", b"  ").replace(b".\n", b" \n")):
+        for view in (text, _spaced_out(text)):
             try:
                 findings = self.start().scan(view, timeout=TIMEOUT_SECONDS)
             except (OSError, RuntimeError, ValueError) as error:
@@ -97,6 +99,13 @@ class ProviderRules:
                 start, end = (finding.location[edge] - 1 for edge in ("start_offset", "end_offset"))
                 if belief := belief_in_token(kind, value, place):
                     yield Hit(kind, title_of(kind), value, start, end, belief is Belief.CONFIDENT, "kingfisher")
+
+
+def _spaced_out(text: bytes) -> bytes:
+    """Of the same length, so that offsets hold."""
+    for written, blank in _BREAKS:
+        text = text.replace(written, blank)
+    return text.translate(_SPACED_OUT)
 
 
 def belief_in_token(kind: str, value: str, place: Place) -> Belief:

@@ -14,6 +14,8 @@ class Belief(IntEnum):
     CONFIDENT = 2
 
 
+SHORTEST_GENERATED = {Role.PASSWORD: 10, Role.SECRET: 12, Role.KEY: 16, Role.VAGUE: 20}
+
 _FOLLOWERS = {
     "a": "bcdfgiklmnprstuvwxyz", "b": "aeijlorsuy", "c": "acehiklorstuy", "d": "abdegilmorsuy",
     "e": "abcdefgilmnopqrstuvwxy", "f": "aefilortuy", "g": "aeghilnorsu", "h": "aeimortuy", "i": "abcdefgklmnoprstvxz",
@@ -62,6 +64,8 @@ _UNUSABLE = re.compile(
     re.VERBOSE,
 )
 """Hashes, ciphertext, and keys that are public or open only a sandbox."""
+_UNSPACED_PROSE = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u4e00-\u9fff]{2}")
+"""Thai, Lao, Japanese and Chinese, in which a sentence has no spaces to give it away."""
 _ROLE_WORD = re.compile(
     r"(?i)p[a@][s$]{2}w[o0]?r?d|secret|token|(?<![a-z])(?:pass|pwd|key|admin|root|user|postgres|mysql)(?![a-z])"
 )
@@ -107,6 +111,7 @@ def _is_word(run: str) -> bool:
 def _is_stand_in(value: str) -> bool:
     return bool(
         len(value.split()) > 1
+        or _UNSPACED_PROSE.search(value)
         or _is_binary(value)
         or _BLANKED.search(value)
         or _REFERENCE.search(value)
@@ -132,8 +137,7 @@ def _counting_share(value: str) -> float:
 
 
 def is_generated(value: str, role: Role) -> bool:
-    shortest = {Role.PASSWORD: 10, Role.SECRET: 12, Role.KEY: 16, Role.VAGUE: 20}[role]
-    if len(value) < shortest or not value.isascii() or not any(map(str.isalpha, value)):
+    if len(value) < SHORTEST_GENERATED[role] or not value.isascii() or not any(map(str.isalpha, value)):
         return False
     if role in (Role.KEY, Role.VAGUE) and re.search(r"[(){}\[\]<>,;?]", value):
         return False

@@ -62,6 +62,7 @@ def found(scanner, path, text):
         ("a.py", 'settings["password"] = "«»"'),
         ("a.py", 'os.getenv("DB_PASSWORD", "«»")'),
         ("a.py", 'env("DB_PASSWORD", default="«»")'),
+        ("a.py", 'PASSWORD = os.environ.get("SMTP", "«»")'),
         ("a.py", 'if password == "«»":'),
         ("a.py", 'get(url, auth=("app", "«»"))'),
         ("a.py", "# password: «»"),
@@ -162,6 +163,7 @@ def test_a_placeholder_reference_or_hash_raises_nothing(scanner, layout, value):
         ("package.json", '{"jsonwebtoken": "^9.0.2", "generate-password": "1.7.1-beta2"}'),
         ("Podfile.lock", f"  AuthToken: {fake.hex_key(1, 40)}"),
         ("locales/de.json", '{"password": "Kennwort(8+Zeichen)"}'),
+        ("messages_ja.properties", "login.password=パスワードは8文字以上です"),
         ("tests/test_login.py", f'login(password="{CHOSEN}")'),
         ("README.md", f"DB_PASSWORD={CHOSEN}"),
         ("README.md", "AKIA" + "IOSFODNN7EXAMPLE ghp_" + "x" * 36),
@@ -183,6 +185,16 @@ def test_what_only_resembles_a_secret_raises_nothing(scanner, path, text):
 )
 def test_what_may_well_be_harmless_is_not_confident(scanner, path, layout, value):
     assert found(scanner, path, layout.replace("«»", value)) == [(value, False)]
+
+
+@pytest.mark.parametrize("escape", "nrt")
+@pytest.mark.parametrize(
+    "tokens", [[fake.stripe_key()], [fake.slack_token()], [fake.google_key()], fake.aws_key_pair()]
+)
+def test_a_token_on_a_line_of_its_own_inside_a_string_is_found(scanner, tokens, escape):
+    text = f"\\{escape}".join(['{"output": "printed', *tokens, 'done"}'])
+
+    assert found(scanner, "a.ipynb", text) == [(token, True) for token in tokens]
 
 
 def test_an_encoded_password_keeps_both_spellings(scanner):
