@@ -27,14 +27,14 @@ def bundled(name: str) -> str:
 
 
 @contextmanager
-def folder_of(texts: Mapping[str, str]) -> Iterator[Path]:
-    """A private folder that holds each text under its name, for as long as the block lasts."""
+def folder_of(contents: Mapping[str, str | bytes]) -> Iterator[Path]:
+    """A private folder that holds each content under its name, for as long as the block lasts."""
     try:
         with tempfile.TemporaryDirectory(prefix="prgate-scan-") as name:
-            for path, text in texts.items():
-                target = Path(name, path)
-                target.parent.mkdir(parents=True, exist_ok=True)
-                target.write_bytes(text.encode())
+            for parent in {Path(name, path).parent for path in contents}:
+                parent.mkdir(parents=True, exist_ok=True)
+            for path, content in contents.items():
+                Path(name, path).write_bytes(content.encode() if isinstance(content, str) else content)
             yield Path(name)
     except OSError as error:
         raise ScanError(f"The files could not be laid out for scanning: {error}", retry=True) from error
@@ -58,9 +58,9 @@ class Output:
             raise ScanError(f"{self.name} left no report that can be read.", retry=True) from None
 
 
-def run(command: Sequence[str], folder: Path) -> Output:
+def run(command: Sequence[str], folder: Path, variables: Mapping[str, str] | None = None) -> Output:
     name = Path(command[0]).name
-    environment = {key: os.environ[key] for key in _INHERITED if key in os.environ}
+    environment = {key: os.environ[key] for key in _INHERITED if key in os.environ} | dict(variables or {})
     try:
         done = subprocess.run(
             command, cwd=folder, env=environment, stdin=subprocess.DEVNULL, capture_output=True, timeout=TIMEOUT_SECONDS

@@ -1,7 +1,12 @@
+import base64
+from urllib.parse import quote
+
 import pytest
 
 from rules.change import Blob
-from scanners.secrets import gitleaks
+from scanners.blobs import ScanError
+from scanners.sast import program
+from scanners.secrets import gitleaks_rules
 from scanners.secrets.gitleaks import gitleaks_installed, scan_with_gitleaks
 from scanners.secrets.scanner import SecretScanError
 from tests import fake_secrets as fake
@@ -60,24 +65,58 @@ def test_its_generic_rule_never_blocks():
     assert found({"a.py": data, "yarn.lock": data}) == {"a.py": [("generic-api-key", 1, False)], "yarn.lock": []}
 
 
+@pytest.mark.needs("gitleaks")
+def test_keeping_its_generic_rule_from_files_loses_no_finding(monkeypatch):
+    key = fake.api_key()
+    line = f"auth: {key}"
+    texts = [
+        line,
+        f"a=1 token={key}",
+        f"token = {fake.api_key(2, 20)}",
+        f"secret: {key[:9]}/{key[9:]}==",
+        f"token = tok_test_{key}",
+        base64.b64encode(line.encode()).decode(),
+        line.encode().hex(),
+        quote(line),
+    ]
+    files = {f"{number}.txt": text.encode() for number, text in enumerate(texts)}
+    spared = found(files)
+    monkeypatch.setattr(gitleaks_rules, "_may_hold_a_key", lambda file: True)
+
+    assert spared == found(files) == {path: [("generic-api-key", 1, False)] for path in files}
+
+
+@pytest.mark.needs("gitleaks")
+@pytest.mark.parametrize("extend", ["[extend]\nuseDefault = true", ""])
+def test_a_rule_with_only_a_path_reports_the_whole_file(extend):
+    config = f"{extend}\n[[rules]]\nid = 'key-store'\npath = 'keystore$'\n".encode()
+
+    assert found({"a.keystore": b"\xfe\xed", "a.txt": b"a"}, config) == {
+        "a.keystore": [("key-store", 1, True)],
+        "a.txt": [],
+    }
+
+
 @pytest.mark.parametrize(
     ("script", "message"),
     [
-        ("echo 'out of luck' >&2; exit 2", "status 2: out of luck"),
+        ("echo 'out of luck' >&2; exit 2", "status 2. out of luck"),
         ("echo '[]' > report.json", "did not read 1 of the files, such as a.py"),
         ("echo '[{}]' > report.json", "no report"),
         ("true", "no report"),
+        ("echo ${PRGATE_WEBHOOK_SECRET:-kept back} >&2; exit 2", "kept back"),
         ("exec /bin/sleep 30", "did not finish"),
     ],
 )
 def test_a_run_that_went_wrong_is_an_error(tmp_path, monkeypatch, script, message):
-    program = tmp_path / "gitleaks"
-    program.write_text(f"#!/bin/sh\n{script}\n")
-    program.chmod(0o755)
+    stand_in = tmp_path / "gitleaks"
+    stand_in.write_text(f"#!/bin/sh\n{script}\n")
+    stand_in.chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path))
-    monkeypatch.setattr(gitleaks, "TIMEOUT_SECONDS", 2)
+    monkeypatch.setattr(program, "TIMEOUT_SECONDS", 2)
+    monkeypatch.setenv("PRGATE_WEBHOOK_SECRET", "inherited")
 
-    with pytest.raises(SecretScanError, match=message):
+    with pytest.raises(ScanError, match=message):
         scan_with_gitleaks([(BLOB, LINE)], None)
 
 
@@ -85,7 +124,7 @@ def test_a_missing_program_is_an_error(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
 
     assert not gitleaks_installed()
-    with pytest.raises(SecretScanError, match="could not run"):
+    with pytest.raises(ScanError, match="could not run"):
         scan_with_gitleaks([(BLOB, LINE)], None)
 
 
