@@ -18,14 +18,22 @@ class Request:
     by: str
     arguments: str
     client: RepositoryClient
+    commands: tuple["Command", ...]
+    """All that there are."""
     predates_head: bool = False
     """It was written before the head commit came, so it cannot have been meant for that commit."""
 
 
 @dataclass(frozen=True)
 class Command:
-    name: str
+    usage: str
+    """Its name, then its arguments."""
+    summary: str
     run: Callable[[Request], Event | str]
     """Returns an event for the timeline, or a reply."""
     needs_reviewer: bool = False
     """A person with write permission who is not the author. Otherwise the author may ask too."""
+
+    @property
+    def name(self) -> str:
+        return self.usage.split()[0]

@@ -72,7 +72,7 @@ def carry_out(
         raise RefusedError("This pull request is not open.")
     predates_head = written_at is not None and written_at < ledger.pull.head_since
     review = review_of(ledger, place.name, resources)
-    result = command.run(Request(review, by, arguments.strip(), hosted.client, predates_head))
+    result = command.run(Request(review, by, arguments.strip(), hosted.client, tuple(COMMANDS.values()), predates_head))
     if isinstance(result, str):
         return result
     event = masked(result, _mask(hosted, ledger.pull) if arguments.strip() else resources.secops.mask)

@@ -19,4 +19,4 @@ def _allow(request: Request) -> ForkAllowed:
     return ForkAllowed(head, request.by, request.arguments[named.end() if named else 0 :].strip())
 
 
-OK_TO_TEST = Command("ok-to-test", _allow, needs_reviewer=True)
+OK_TO_TEST = Command("ok-to-test", "Lets a fork's tests run, at this commit only", _allow, needs_reviewer=True)

@@ -11,4 +11,4 @@ def _recheck(request: Request) -> Rechecked:
     return Rechecked(request.by)
 
 
-RECHECK = Command("recheck", _recheck)
+RECHECK = Command("recheck", "Runs the gates again, at no cost in corrections", _recheck)

@@ -18,4 +18,4 @@ def _retitle(request: Request) -> Retitled:
     return Retitled(title, request.by)
 
 
-RETITLE = Command("retitle", _retitle)
+RETITLE = Command("retitle TITLE", "Sets the pull request's title", _retitle)

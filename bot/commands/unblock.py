@@ -11,4 +11,4 @@ def _unblock(request: Request) -> Unblocked:
     return Unblocked(request.by, request.arguments)
 
 
-UNBLOCK = Command("unblock", _unblock, needs_reviewer=True)
+UNBLOCK = Command("unblock", "Lifts a block, and restores the corrections", _unblock, needs_reviewer=True)

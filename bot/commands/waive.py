@@ -33,4 +33,4 @@ def _waive(request: Request) -> Waived:
     return Waived(tuple(dict.fromkeys(ids)), request.by, reason)
 
 
-WAIVE = Command("waive", _waive, needs_reviewer=True)
+WAIVE = Command("waive ID... REASON", "Accepts the named findings on this pull request", _waive, needs_reviewer=True)

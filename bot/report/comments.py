@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from bot.commands.command import Command
 from bot.report.markdown import render
 from bot.report.review import Review
 from rules.verdict import Finding
@@ -28,8 +29,8 @@ def issue_comment(findings: Sequence[Finding], rules_in_force: Sequence[str]) ->
     return render("issue.md.j2", findings=findings, rules_in_force=rules_in_force)
 
 
-def help_reply() -> str:
-    return render("help.md.j2")
+def help_reply(commands: Sequence[Command]) -> str:
+    return render("help.md.j2", commands=commands)
 
 
 def status_reply(review: Review) -> str:

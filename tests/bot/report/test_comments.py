@@ -5,6 +5,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from bot.commands.dispatch import COMMANDS
 from bot.commands.parse import commands_in
 from bot.report import comments
 from bot.report.checks import check_runs, queue_check
@@ -88,9 +89,9 @@ def test_the_issue_comment_gives_the_rules_until_all_is_well():
 
 
 def test_the_help_lists_each_command_and_runs_none():
-    names = re.findall(r"^\| `/gate ([\w-]+)", comments.help_reply(), re.MULTILINE)
+    names = re.findall(r"^\| `/gate ([\w-]+)", comments.help_reply(tuple(COMMANDS.values())), re.MULTILINE)
     assert names == ["help", "status", "recheck", "retitle", "waive", "unblock", "ok-to-test"]
-    assert commands_in(comments.help_reply()) == ()
+    assert commands_in(comments.help_reply(tuple(COMMANDS.values()))) == ()
 
 
 @pytest.mark.parametrize("write", [comments.summary_comment, comments.rejection_comment, comments.status_reply])
