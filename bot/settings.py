@@ -10,7 +10,7 @@ import platformdirs
 from pydantic import AfterValidator, BeforeValidator, Field, FilePath, PositiveInt, SecretStr, model_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
-from bot.github.hosts import api_url_of
+from bot.github.hosts import API_VERSION, api_url_of
 from scanners.suite.settings import SandboxSettings
 
 
@@ -64,7 +64,7 @@ class Settings(BaseSettings):
     client_secret: SecretStr | None = None
     github_url: BaseUrl = "https://github.com"
     github_api_url: BaseUrl | None = None
-    github_api_version: str = "2022-11-28"
+    github_api_version: str = API_VERSION
     accounts: Items = ()
     public_url: BaseUrl | None = None
 

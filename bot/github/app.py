@@ -3,8 +3,9 @@
 import functools
 from itertools import islice
 
-from bot.github.connection import API_VERSION, Connection
+from bot.github.connection import Connection
 from bot.github.errors import InstallationGoneError, NotFoundError
+from bot.github.hosts import API_VERSION
 from bot.github.models import AppIdentity, Delivery, Installation, RepositoryDetails
 from bot.github.paths import segment
 from bot.github.repository import RepositoryClient

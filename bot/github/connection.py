@@ -11,11 +11,11 @@ from githubkit import GitHub
 from githubkit.exception import RequestError, RequestFailed
 
 from bot.github.errors import GitHubError, RateLimitedError
+from bot.github.hosts import API_VERSION
 from bot.github.models import M, read
 from bot.github.refusals import refusal
 from bot.github.transport import TIMEOUT, SharedTransport, fetch_signed, origin
 
-API_VERSION = "2022-11-28"
 _REDIRECTS = 3
 _PAGE_SIZE = 100
 _FIRST_PAUSE_SECONDS = 60.0

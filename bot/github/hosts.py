@@ -2,6 +2,8 @@
 
 from urllib.parse import urlsplit
 
+API_VERSION = "2022-11-28"
+
 
 def is_cloud(host: str) -> bool:
     return host == "github.com" or host.endswith(".ghe.com")

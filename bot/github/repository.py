@@ -9,8 +9,9 @@ from typing import Any, Self
 
 from pydantic import AliasPath, Field
 
-from bot.github.connection import API_VERSION, Connection, FixedToken
+from bot.github.connection import Connection, FixedToken
 from bot.github.errors import GitHubError, NotFoundError
+from bot.github.hosts import API_VERSION
 from bot.github.models import (
     Annotation,
     Artifact,

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from http import HTTPStatus
 
-from bot.github.connection import API_VERSION, Connection, FixedToken
+from bot.github.connection import Connection, FixedToken
 from bot.github.errors import GitHubError, RateLimitedError
+from bot.github.hosts import API_VERSION
 from bot.github.models import Account, Installation, Model, Permission
 from bot.github.paths import repository_path
 
