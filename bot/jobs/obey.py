@@ -97,12 +97,12 @@ def _answer(hosted: Hosted, pull: PullRow, comment: Comment, job: Obey, *, over_
         refusals.append(f"A comment may hold {MAX_COMMANDS} commands at most, so nothing was done.")
     else:
         refusals, replies = _run(hosted, pull, comment, commands)
-    hosted.client.react(comment.id, "confused" if refusals else "+1")
     thread = Thread(hosted, pull.number)
     if refusals:
         thread.say_once(f"refusal:{comment.id}", refusal_reply(" ".join(dict.fromkeys(refusals))))
     for index, reply in enumerate(dict.fromkeys(replies)):
         thread.say_once(f"reply:{comment.id}:{index}", reply)
+    hosted.client.react(comment.id, "confused" if refusals else "+1")  # last, so that its failure costs no reply
 
 
 def _run(

@@ -77,8 +77,10 @@ def _after(resources: Resources, ticket: Ticket, error: Exception) -> str:
     job = ticket.job
     is_expected = isinstance(error, GitHubError | NotServedError | NotSetUpError) or _is_outage(error)
     log.warning("job failed", error=str(error), exc_info=not is_expected)
-    if isinstance(error, InstallationGoneError | NotFoundError) and (place := kinds.place_in(job)):
+    is_periodic = isinstance(job, kinds.CatchUp | kinds.Survey)
+    if isinstance(error, InstallationGoneError | NotFoundError) and not is_periodic and (place := kinds.place_in(job)):
         # The repository may have moved, or be out of reach. One survey a minute is enough to learn which.
+        # A survey ends by catching up, so catching up must not ask for one.
         installation = place.installation_id
         _put(resources, Ticket(kinds.Survey(installation)), once=f"survey:{installation}:{time.time() // 60}")
     if isinstance(error, InstallationGoneError | NotServedError | NotSetUpError):
@@ -86,7 +88,6 @@ def _after(resources: Resources, ticket: Ticket, error: Exception) -> str:
     if isinstance(error, RateLimitedError):
         _postpone(resources, ticket, error.retry_after, within=2)
         return "postponed"
-    is_periodic = isinstance(job, kinds.CatchUp | kinds.Survey)
     if ticket.attempt + 1 >= (OUTAGE_ATTEMPTS if _is_outage(error) and not is_periodic else FAULT_ATTEMPTS):
         return "abandoned"
     half = pause(ticket.attempt, resources.settings.retry_seconds) / 2

@@ -33,6 +33,12 @@ def test_the_author_may_ask_for_help_the_status_and_a_new_title(server, rejected
     assert events(server, rejected, Retitled) == [Retitled(GOOD_TITLE, rejected.author.login)]
 
 
+def test_a_reaction_that_is_refused_costs_no_reply(server, rejected):
+    server.github.fail("POST", "/reactions$", status=403)
+    ask(server, rejected, "/gate status")
+    assert len(said(rejected, "reply")) == 1
+
+
 def test_a_waiver_is_recorded_with_who_and_why(server, rejected):
     ids = tuple(finding.id for finding in blocks(server.ledger(rejected)))
     ask(server, rejected, f"/gate waive {', '.join(f'`{each}`' for each in ids)} - an import", "maintainer")

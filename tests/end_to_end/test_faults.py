@@ -13,6 +13,7 @@ import requests
 
 from bot.demo import shop
 from bot.demo.deployment import free_port, wait_for
+from bot.jobs.perform import FAULT_ATTEMPTS
 from bot.signature import signature
 from tests import fake_secrets
 from tests.postgres import Postgres
@@ -115,6 +116,16 @@ def test_retries_do_not_multiply_through_a_long_outage(deploy):
             waiting = connection.exec_driver_sql(query).scalars().all()
     assert outage.count > 20
     assert sum("publish_checks" in each for each in waiting) < 10
+
+
+def test_a_repository_that_cannot_be_caught_up_with_is_given_up_on_until_the_next_round(deploy):
+    server = deploy(PRGATE_RETRY_SECONDS="0.004")
+    server.github.create_repository("acme/shop")
+    server.github.deliveries.wait()
+    server.github.fail("GET", "/issues$", status=404)
+    server.serve()
+    wait_for(lambda: "job abandoned" in server.log)
+    assert server.log.count('"job": "catch_up"') == 2 * FAULT_ATTEMPTS  # each is logged as failed, then as ended
 
 
 def test_what_happened_while_it_was_down_is_caught_up_with_at_start(deploy):
