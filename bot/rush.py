@@ -10,6 +10,10 @@ class Rush:
     def __init__(self) -> None:
         self._until = 0.0
 
+    @property
+    def is_on(self) -> bool:
+        return time.monotonic() < self._until
+
     def note(self) -> None:
         self._until = time.monotonic() + _CALM_SECONDS
 

@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, EnqueueOptions
 from sqlmodel import Session
 
-from bot.jobs.kinds import JOB, Job, Queue, place_in, route
+from bot.jobs.kinds import JOB, Job, Queue, Spread, place_in, route
 from bot.store.database import Database, create_engine
 
 _NAME = "prgate"
@@ -62,7 +62,7 @@ class JobQueue:
             options["workflow_id"] = once
         if delay:
             options["delay_seconds"] = delay
-        elif self._working:
+        elif self._working and not isinstance(job, Spread):  # in a burst, each wake would cost the answers a query
             sa.event.listen(session, "after_commit", lambda _: self._wake(queue))
         arguments = JOB.dump_json(job).decode(), ticket.attempt, ticket.delivery
         self._client.enqueue_in_transaction(session.connection(), options, *arguments)

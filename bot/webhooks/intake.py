@@ -27,6 +27,8 @@ class Intake:
 
     def _write_waiting(self) -> None:
         batch = [self._waiting.get() for _ in range(self._waiting.qsize())]
+        if not batch:  # they went with an earlier one
+            return
         try:
             self._write(Spread({delivery: job for delivery, job, _ in batch}))
         except Exception as error:
@@ -37,8 +39,10 @@ class Intake:
                 committed.set_result(None)
 
     def _write(self, together: Spread) -> None:
+        rush = self._resources.rush
         if len(together.deliveries) >= _BURST:
-            self._resources.rush.note()
+            rush.note()
+        if rush.is_on:
             self._resources.queue.put(Ticket(together))
-        elif together.deliveries:
+        else:
             spread(self._resources, together)
