@@ -43,6 +43,8 @@ class Reading(Generic[T_co]):
     gap: Gap | None = None
     text_length: int = 0
     """How much of the file's text `found` keeps alive."""
+    passed_over: bool = False
+    """Its content showed that it is not this scanner's to read."""
 
 
 class BlobScanner(Protocol[T_co]):
@@ -79,7 +81,7 @@ class BlobCache:
             for blob, reading in zip(batch, scanner.read(list(batch.values())), strict=True):
                 readings[keys[blob]] = reading
                 self._keep(keys[blob], reading)
-        return {blob: readings[key] for blob, key in keys.items()}
+        return {blob: readings[key] for blob, key in keys.items() if not readings[key].passed_over}
 
     def _recall(self, key: Hashable) -> Reading[Any] | None:
         with self._lock:

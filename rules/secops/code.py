@@ -16,7 +16,7 @@ EXCERPT_LENGTH = 300
 _LAYOUT = str.maketrans("", "", " \t\r\n,;'\"`\\")
 _TEST_CODE = re.compile(
     r"(?i:(?:^|/)(?:tests?|testing|__tests__|specs?|e2e|testdata|fixtures|__fixtures__|__mocks__|benchmarks?)/)"
-    r"|(?:^|/)(?:test_[^/]*|tests|conftest)\.py$|[._-](?:test|spec)\.\w+$|(?:Tests?|IT)\.java$"
+    r"|(?:^|/)(?:test_[^/]*|tests|conftest)\.py$|[._-](?:test|spec)\.\w+$|(?:Tests?|(?<![A-Z])IT)\.java$"
 )
 _RELEASE_SCRIPT = re.compile(r"(?:scripts?|tools|extra|hack|build|ci)/(?:.*[/_-])?(?:release|publish|changelog)[/._-]")
 
@@ -117,26 +117,37 @@ def code_findings(
         if confidential and (each.path, weakness.line) in leaks:
             continue
         code = mask(weakness.code)
-        rule, severity, message, fix = _ruling(each, policy)
+        ruling = _ruling(each, policy)
+        rule = ruling.rule
         accepted = (kind.name, " ".join(f"{code} {mask(weakness.sources)}".split()), str(each.confident))
         copies[rule, each.path, *accepted] += 1
         copy = str(copies[rule, each.path, *accepted])
         identifier = finding_id(rule, each.path, *accepted, copy, key=key if confidential else b"")
         excerpt = None if confidential else code[:EXCERPT_LENGTH] + "…" * (len(code) > EXCERPT_LENGTH)
-        yield Finding(identifier, rule, severity, message, fix, each.path, weakness.line, excerpt)
+        yield Finding(identifier, rule, ruling.severity, ruling.message, ruling.fix, each.path, weakness.line, excerpt)
 
 
-def _ruling(placed: Placed, policy: SecopsPolicy) -> tuple[str, Severity, str, str]:
+@dataclass(frozen=True)
+class _Ruling:
+    rule: str
+    severity: Severity
+    message: str
+    fix: str
+
+
+def _ruling(placed: Placed, policy: SecopsPolicy) -> _Ruling:
     kind = placed.weakness.kind
     rule = f"secops/{kind.name}"
     seen = f"{kind.message} ({f'CWE-{kind.cwe}, ' if kind.cwe else ''}found by {placed.weakness.scanner})."
     blocks = placed.confident or policy.block == "all"
     if placed.inherited_suppression:
-        return rule, Severity.NOTE, f"{seen} The base branch suppresses it, and this change edits it.", kind.fix
+        message = f"{seen} The base branch suppresses it, and this change edits it."
+        return _Ruling(rule, Severity.NOTE, message, kind.fix)
     if placed.weakness.suppressed and (blocks or not is_test_code(placed.path)):
         message = f"{seen} This change adds a comment that suppresses it."
-        return "secops/suppression", Severity.SIGNOFF, message, f"{kind.fix} Or ask a maintainer to sign it off."
-    return rule, Severity.BLOCK if blocks else Severity.NOTE, seen, kind.fix
+        fix = f"{kind.fix} Or ask a maintainer to sign it off."
+        return _Ruling("secops/suppression", Severity.SIGNOFF, message, fix)
+    return _Ruling(rule, Severity.BLOCK if blocks else Severity.NOTE, seen, kind.fix)
 
 
 def _shown_once(placed: Sequence[Placed]) -> list[Placed]:

@@ -14,11 +14,12 @@ from rules.secops import kinds
 from rules.secops.blind_spots import Gap
 from rules.secops.weakness import Confidence, Weakness
 from scanners.blobs import File, Reading, ScanError
+from scanners.sast.language import SCRIPT, read_code, view_of
+from scanners.sast.nodes import arguments
 from scanners.sast.program import bundled, folder_of, run
 from scanners.sast.rule import Weigh, Weight, weakness_at
-from scanners.sast.source import MAX_MATCHES, TOO_MANY_MATCHES, Source, read_sources, reading
-from scanners.sast.syntax import language_of
-from scanners.sast.values import arguments, value_of
+from scanners.sast.source import MAX_MATCHES, TOO_MANY_MATCHES, Source, reading
+from scanners.sast.values import value_of
 from scanners.sast.weights import always, fed_from_outside, hashed, injected, unless_the_user_asks
 
 
@@ -82,10 +83,10 @@ class Ruff:
     name = "ruff"
 
     def view(self, blob: Blob) -> str | None:
-        return "python" if language_of(blob.path) == "python" and not blob.is_link else None
+        return view if (view := view_of(blob)) in ("python", SCRIPT) else None
 
     def read(self, files: Sequence[File]) -> list[Reading[Weakness]]:
-        return read_sources(files, self._read)
+        return read_code(files, ["python"], self._read)
 
     def _read(self, sources: list[Source]) -> Iterator[Reading[Weakness]]:
         texts = {f"{number}.py": source.text for number, source in enumerate(sources)} | {_CANARY: "exec(a)\n"}

@@ -3,8 +3,9 @@
 import json
 import re
 import shutil
+import threading
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -16,10 +17,10 @@ from rules.secops.kinds import CREDENTIALS, Kind
 from rules.secops.weakness import Confidence, Weakness
 from rules.verdict import Severity
 from scanners.blobs import File, Reading, ScanError, SettingsError
+from scanners.sast.language import language_of
 from scanners.sast.program import folder_of, run
 from scanners.sast.semgrep_rules import SemgrepRules
 from scanners.sast.source import MAX_BYTES, Source, read_sources, reading
-from scanners.sast.syntax import language_of
 
 # semgrep ends well when no rule applies to any file, and also when it read nothing. This rule tells the two apart.
 _CANARY = "prgate-canary"
@@ -81,6 +82,8 @@ def semgrep_installed() -> bool:
 @dataclass(frozen=True)
 class Semgrep:
     rules: SemgrepRules
+    started: threading.Event = field(default_factory=threading.Event)
+    """Set once its files are laid out, after which it needs this process no more until it ends."""
     name = "semgrep"
 
     def view(self, blob: Blob) -> tuple[str, str] | None:
@@ -91,7 +94,7 @@ class Semgrep:
         too_large = Reading[Weakness](gap=Gap("it is too large for semgrep", Severity.NOTE))
         # A large file that is not code in a language that prgate knows is most likely data, and needs no person.
         return [
-            too_large if len(file.data) > MAX_BYTES and not language_of(file.path) else each
+            too_large if len(file.data) > MAX_BYTES and not language_of(file) else each
             for file, each in zip(files, readings, strict=True)
         ]
 
@@ -115,6 +118,10 @@ class Semgrep:
             "--config=../rules.json", *(f"--config={name}" for name in self.rules.remote), "--", *texts,
         ]  # fmt: skip
         with folder_of({"rules.json": rules} | {f"files/{name}": text for name, text in texts.items()}) as folder:
+            # semgrep reads a script's language from its first line only if the file may be run.
+            for name in (name for name, text in texts.items() if text.startswith("#!")):
+                (folder / "files" / name).chmod(0o700)
+            self.started.set()
             output = run(command, folder / "files")
         # After a failure too, the report is what says which rule is wrong.
         report = output.report(TypeAdapter(_Report), despite_status=output.stdout.startswith("{"))

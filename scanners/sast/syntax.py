@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
-from pathlib import PurePosixPath
 from typing import Any
 
 import re2
@@ -14,40 +13,36 @@ from rules.secops.blind_spots import Gap
 from rules.secops.weakness import Weakness
 from rules.verdict import Severity
 from scanners.blobs import File, Reading
+from scanners.sast.language import code_in, read_code, view_of
 from scanners.sast.languages import go, java, javascript, python
 from scanners.sast.rule import LOCAL_NAME, Rule, lines_of, weakness_at
-from scanners.sast.source import MAX_MATCHES, TOO_MANY_MATCHES, Source, read_sources, reading
+from scanners.sast.source import MAX_MATCHES, TOO_MANY_MATCHES, Source, reading
 
-_LANGUAGES = {
-    "python": (python.RULES, (".py", ".pyw")),
-    "javascript": (javascript.RULES, (".js", ".jsx", ".mjs", ".cjs")),
-    "typescript": (javascript.RULES, (".ts", ".mts", ".cts")),
-    "tsx": (javascript.RULES, (".tsx",)),
-    "go": (go.RULES, (".go",)),
-    "java": (java.RULES, (".java",)),
+_RULES = {
+    "python": python.RULES,
+    "javascript": javascript.RULES,
+    "typescript": javascript.RULES,
+    "tsx": javascript.RULES,
+    "component": javascript.RULES,
+    "go": go.RULES,
+    "java": java.RULES,
 }
-_BY_SUFFIX = {suffix: language for language, (_, suffixes) in _LANGUAGES.items() for suffix in suffixes}
 _MOST_NAMES = 200
-
-
-def language_of(path: str) -> str | None:
-    return _BY_SUFFIX.get(PurePosixPath(path).suffix.lower())
 
 
 class SyntaxRules:
     name = "ast-grep"
 
     def view(self, blob: Blob) -> str | None:
-        return None if blob.is_link else language_of(blob.path)
+        return view_of(blob)
 
     def read(self, files: Sequence[File]) -> list[Reading[Weakness]]:
-        return read_sources(files, lambda sources: map(self._read, sources))
+        return read_code(files, _RULES, lambda sources: map(self._read, sources))
 
     def _read(self, source: Source) -> Reading[Weakness]:
-        language = language_of(source.path)
-        assert language
+        language, source = code_in(source)
         # Most files hold nothing that a rule could match, and need no parsing.
-        rules = [each for rule in _LANGUAGES[language][0] if (each := _for_file(rule, source.encoded))]
+        rules = [each for rule in _RULES[language] if (each := _for_file(rule, source.encoded))]
         if not rules:
             return Reading()
         root = SgRoot(source.text, language).root()

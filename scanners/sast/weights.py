@@ -6,8 +6,9 @@ from itertools import takewhile
 from ast_grep_py import SgNode
 
 from rules.secops.weakness import Confidence
+from scanners.sast.nodes import arguments, assigned, function_around
 from scanners.sast.rule import Weigh, Weight
-from scanners.sast.values import HOLE, Value, arguments, assigned, function_around, is_from_outside, value_of
+from scanners.sast.values import HOLE, Value, is_from_outside, value_of
 
 SQL_WORD = r"(?i)(?:select|insert|update|delete|drop|alter|create|truncate|where)[\s\\]"
 NOT_A_LITERAL = r"""\s*(?:[^\s"')]|(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')\s*[^\s,)])"""

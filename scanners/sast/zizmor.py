@@ -12,27 +12,11 @@ from rules.secops.weakness import Confidence, Weakness
 from scanners.blobs import File, Reading, ScanError
 from scanners.sast.program import bundled, folder_of, run
 from scanners.sast.source import Source, read_sources, reading
+from scanners.sast.workflows import is_written_by_anyone, runs_a_forks_code
 
 _WORKFLOW = re.compile(r"\.github/workflows/[^/]+\.ya?ml")
 _ACTION = re.compile(r"(?:.*/)?action\.ya?ml", re.DOTALL)
 _COMPLETED = re.compile(r"completed (?:\./)?(\S+)")
-# zizmor is as sure of `github.ref_name` and of inputs, which only people with write access choose.
-_WRITTEN_BY_ANYONE = re.compile(
-    r"github\.head_ref|github\.event\b.*\b(?:title|body|message|name|email|label|ref|head_branch|page_name)\b"
-    r"|toJSON\(\s*github(?:\.event)?\s*\)",
-    re.IGNORECASE,
-)
-_CHOSEN_BY_A_MAINTAINER = re.compile(r"github\.event\.(?:inputs|label|release|repository|ref|pull_request\.base)\b")
-_CHECKS_OUT_THE_FORK = re.compile(
-    r"(?m)^[^#\n]*(?:\bref:.*(?:pull_request\.head\.(?:sha|ref)|github\.head_ref|refs/pull/)|gh pr checkout)"
-)
-_RUNS_ITS_CODE = re.compile(
-    r"(?m)^[ \t-]*(?:run:[ \t]*|uses:[ \t]*(?=\./))?"
-    r"(?:\./|(?:npm|npx|yarn|pnpm|make|pytest|tox|pip install|mvn|gradle|cargo|go (?:test|run)|bundle)(?:\s|$))"
-)
-_WAITS_FOR_A_PERSON = re.compile(
-    r"(?m)^[ \t]*(?:environment:|if:.*(?:label|author_association|actor|login|repo\.|merged))"
-)
 _ADVICE = {
     "template-injection": (94, "Put the value in `env:`, and use the variable, in quotes, in the script."),
     "dangerous-triggers": (829, "Use `pull_request`, or make sure that the job runs nothing from the pull request."),
@@ -112,12 +96,11 @@ class Zizmor:
             f"workflow-{audit.ident}", cwe, f"{audit.desc[:1].upper()}{audit.desc[1:]}: {place.annotation}", fix
         )
         code = source.encoded[place.start : place.end].decode(errors="replace")
-        confidence = _confidence(audit, code, source.text)
-        if confidence is Confidence.POSSIBLE:
-            # An edit further down in a job, or a move to an action's next tag, leaves these findings as they were.
-            code = code.lstrip().partition("\n")[0].partition("@")[0]
+        if _lets_a_stranger_run_code(audit, code, source.text):
+            confidence, code = Confidence.CERTAIN, "\n".join(source.lines[place.row : place.last_row + 1]).strip()
         else:
-            code = "\n".join(source.lines[place.row : place.last_row + 1]).strip()
+            # An edit further down in a job, or a move to an action's next tag, leaves these findings as they were.
+            confidence, code = Confidence.POSSIBLE, code.lstrip().partition("\n")[0].partition("@")[0]
         # zizmor's comment may also stand where the script opens.
         openings = [(each.first_line, "") for each in audit.locations if each.role == "Related"]
         return source.weakness(kind, confidence, self.name, place.first_line, code, openings)
@@ -128,14 +111,8 @@ def _usual_name(path: str) -> str | None:
     return ".github/workflows/a.yml" if _WORKFLOW.fullmatch(path) else "action.yml" if _ACTION.fullmatch(path) else None
 
 
-def _confidence(audit: _Audit, code: str, workflow: str) -> Confidence:
-    """Only what lets a stranger run code blocks. The other audits are hardening that most workflows lack."""
+def _lets_a_stranger_run_code(audit: _Audit, code: str, workflow: str) -> bool:
     if audit.ident == "dangerous-triggers":
-        checkout = _CHECKS_OUT_THE_FORK.search(workflow)
-        is_open = bool(checkout and _RUNS_ITS_CODE.search(workflow, checkout.end()))
-        return Confidence.CERTAIN if is_open and not _WAITS_FOR_A_PERSON.search(workflow) else Confidence.POSSIBLE
-    if audit.ident == "template-injection":
-        is_open = bool(_WRITTEN_BY_ANYONE.search(code)) and not _CHOSEN_BY_A_MAINTAINER.search(code)
-    else:
-        is_open = audit.ident == "insecure-commands"
-    return Confidence.CERTAIN if is_open and audit.confidence == audit.severity == "High" else Confidence.POSSIBLE
+        return runs_a_forks_code(workflow)
+    is_open = is_written_by_anyone(code) if audit.ident == "template-injection" else audit.ident == "insecure-commands"
+    return is_open and audit.confidence == audit.severity == "High"

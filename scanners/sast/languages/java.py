@@ -6,8 +6,8 @@ from ast_grep_py import SgNode
 
 from rules.secops import kinds
 from rules.secops.weakness import Confidence
+from scanners.sast.nodes import arguments
 from scanners.sast.rule import LOCAL_NAME, Rule, Weight
-from scanners.sast.values import arguments
 from scanners.sast.weights import (
     NOT_A_LITERAL,
     SQL_WORD,

@@ -6,8 +6,8 @@ from ast_grep_py import SgNode
 
 from rules.secops import kinds
 from rules.secops.weakness import Confidence
+from scanners.sast.nodes import arguments
 from scanners.sast.rule import Rule, Weight
-from scanners.sast.values import arguments
 from scanners.sast.weights import (
     NOT_A_LITERAL,
     SQL_WORD,
@@ -42,7 +42,7 @@ RULES = (
     Rule(
         kinds.SQL_INJECTION,
         "call",
-        r"(?:execute(?:many|script)?|exec_driver_sql|\.raw|\.query|read_sql(?:_query)?|\.fetch(?:row|val)?)\("
+        r"(?:execute(?:many|script)?|exec_driver_sql|\.raw|\.query|read_sql(?:_query)?|\.fetch(?:row|val)?|\.scalars?)\("
         + NOT_A_LITERAL,
         built_sql,
         needs=SQL_WORD,

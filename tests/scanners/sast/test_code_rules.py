@@ -16,6 +16,8 @@ from scanners.sast.languages import go, java, javascript, python
 from scanners.sast.syntax import SyntaxRules
 from tests.scanners.sast.code_cases import HITS, MISSES, WRAPPERS
 
+APPROVED_JOB = "  b:\n    runs-on: a\n    environment: approved\n    steps:\n      - run: ls"
+
 
 def wrapped(suffix, code):
     return File(f"a.{suffix}", WRAPPERS[suffix].format(code).encode())
@@ -126,6 +128,11 @@ def test_a_syntax_error_needs_a_person_where_it_may_hide_a_weakness(text, severi
         ("head.sha", "run: git diff --stat", Confidence.POSSIBLE),
         ("head.sha", "run: make\n    environment: approved", Confidence.POSSIBLE),
         ("base.sha", "run: npm ci", Confidence.POSSIBLE),
+        ("head.sha", "run: cd web && npm ci", Confidence.CERTAIN),
+        ("head.sha", "run: bash ci/test.sh", Confidence.CERTAIN),
+        ("head.sha }}\n          path: ${{ env.FORK", "run: python label.py", Confidence.POSSIBLE),
+        ("head.sha", f"run: make\n{APPROVED_JOB}", Confidence.CERTAIN),
+        ("head.sha", f"run: make\n    needs: b\n{APPROVED_JOB}", Confidence.POSSIBLE),
     ],
 )
 def test_a_privileged_workflow_is_a_fault_once_it_runs_the_code_of_a_fork(ref, step, confidence):
