@@ -40,11 +40,13 @@ class Allowlist:
         return cls((*settings.exemptions, *per_rule), frozenset(settings.extend.disabled_rules), fingerprints)
 
     def allows(self, secret: Secret, *, path: str, line_text: str, commit: str | None) -> bool:
-        rules = {secret.kind, *_GITLEAKS_RULES.get(secret.kind, ())}
+        counterparts = _GITLEAKS_RULES.get(secret.kind, ())
+        rules = {secret.kind, *counterparts}
         places = (path, f"{commit}:{path}") if commit else (path,)
         return (
             any(f"{place}:{rule}:{secret.line}" in self.fingerprints for place in places for rule in rules)
-            or not self.disabled_rules.isdisjoint({secret.kind, *_GITLEAKS_RULES.get(secret.kind, ())[:1]})
+            # Turning a narrow rule off, such as the one for Terraform, does not silence every password.
+            or not self.disabled_rules.isdisjoint({secret.kind, *counterparts[:1]})
             or any(
                 _exempts(exemption, secret, path, line_text, commit)
                 for exemption in self.exemptions

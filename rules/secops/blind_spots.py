@@ -1,5 +1,6 @@
 """What the scanners did not see, or would stop seeing: files left unread, and edits to their settings."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
@@ -10,6 +11,10 @@ from rules.verdict import Finding, Severity, finding_id
 
 UNSCANNED = "secops/unscanned"
 SETTINGS_EDITED = "secops/settings-edited"
+_OTHER_CODE = re.compile(
+    r"(?i)\.(?:ipynb|astro|rb|php|rs|cs|fs|vb|kts?|scala|groovy|swift|mm?|c|h|cc|[ch]pp|cxx|dart|exs?|erl|clj|hs|lua"
+    r"|p[lm]|r|jl|zig|sol|(?:ba|z)?sh|ps1|bat)$"
+)
 
 
 @dataclass(frozen=True)
@@ -32,6 +37,15 @@ def pointers(files: Iterable[ChangedFile]) -> Iterator[tuple[Blob, Gap]]:
             yield blob, Gap("it is a submodule, whose code is in another repository", Severity.NOTE)
         elif blob and blob.is_link:
             yield blob, Gap("it is a link, and links are not followed", Severity.NOTE)
+
+
+def edited_code(files: Iterable[ChangedFile]) -> Iterator[Blob]:
+    """Edited files that may be programs in a language that prgate has no rules for."""
+    for file in files:
+        new = file.new
+        is_edited = new and not new.is_link and not (file.old and file.old.oid == new.oid)
+        if new and is_edited and (new.mode == "100755" or _OTHER_CODE.search(new.path)):
+            yield new
 
 
 def unscanned(gaps: Iterable[tuple[Blob, Gap]], key: bytes) -> Iterator[Finding]:

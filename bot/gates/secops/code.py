@@ -18,7 +18,7 @@ _MOST_TEXT_SEARCHES = 200
 @dataclass(frozen=True)
 class CodeScan:
     scanner: str
-    files_read: int
+    read: frozenset[Blob]
     introduced: list[Placed]
     gaps: list[tuple[Blob, Gap]]
 
@@ -33,7 +33,7 @@ def scan_code(scanner: BlobScanner[Weakness], cache: BlobCache, change: Change, 
     if found:
         olds = [file for file in files if file.old and included(file.old) and scanner.view(file.old) is not None]
         found |= found_in(cache.scan(scanner, change.repository, _possible_origins(change, olds, found)))
-    return CodeScan(scanner.name, len(readings), introduced(files, found), gaps_in(readings))
+    return CodeScan(scanner.name, frozenset(readings), introduced(files, found), gaps_in(readings))
 
 
 def _reads_the_same(scanner: BlobScanner[Weakness], file: ChangedFile) -> bool:
@@ -52,8 +52,10 @@ def _possible_origins(
 ) -> list[Blob]:
     """The old versions that hold the text of a new weakness. Mostly none does, which saves the scanner's second run."""
     olds = [file.old for file in files if file.old]
-    snippets = {without_layout(each.code) for weaknesses in found.values() for each in weaknesses}
-    if len(snippets) > _MOST_TEXT_SEARCHES or any(each.suppressed for all_ in found.values() for each in all_):
+    weaknesses = [each for in_file in found.values() for each in in_file]
+    snippets = {without_layout(each.code) for each in weaknesses}
+    # A suppression lasts through a small edit, so its origin may hold other text.
+    if len(snippets) > _MOST_TEXT_SEARCHES or any(each.suppressed for each in weaknesses):
         return olds
     holders = {
         oid

@@ -1,23 +1,21 @@
 """The SecOps gate: runs the scanners side by side, and asks the rules what the change introduced."""
 
-import os
-import secrets
-import tempfile
-from collections.abc import Collection, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Collection, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from bot import folders
 from bot.gates.policy import policy_edit_findings
+from bot.gates.secops import local
 from bot.gates.secops.code import CodeScan, scan_code
 from bot.gates.secops.leaks import ChangeSecrets, SecretScan
 from bot.gates.secops.optional import Failures, OptionalScanners
+from bot.gates.secops.remarks import what_ran
 from bot.gates.secops.settings import BaseSettings, DecisionRecords, base_settings
 from bot.gates.secops.start import started_scanner
 from bot.report.text import by_urgency
-from rules import globs
 from rules.change import Description
 from rules.policy.model import Policy
 from rules.secops.allowlist import Allowlist
@@ -26,12 +24,12 @@ from rules.secops.code import code_findings
 from rules.secops.decisions import checklist
 from rules.secops.leaks import Leaks, Sighting
 from rules.verdict import ChecklistItem, Finding, Gate, Mask, Verdict, masked
-from rules.wording import counted
 from scanners.blobs import BlobCache, BlobScanner, ScanError, SettingsError
 from scanners.git import history
 from scanners.git.change import Change
 from scanners.git.repository import GitError, Repository
 from scanners.sast import built_in
+from scanners.sast.semgrep import Semgrep
 from scanners.secrets.scanner import SecretScanError, SecretScanner
 from scanners.sightings import BuiltInSecrets
 
@@ -58,10 +56,13 @@ class SecopsGate:
     def local(cls) -> "SecopsGate":
         """The command line's gate. It reads the two scanner settings that the server does."""
         folder = folders.cache_folder()
-        rules = tuple(filter(None, map(str.strip, os.environ.get("PRGATE_SEMGREP_RULES", "").split(","))))
-        is_off = os.environ.get("PRGATE_EXTERNAL_SCANNERS", "").strip().lower() in ("0", "false", "no", "off")
-        key, scanner = _local_key(folder), started_scanner(folder)
-        return cls(key=key, cache_folder=folder, semgrep_rules=rules, external=not is_off, scanner=scanner)
+        return cls(
+            key=local.finding_key(folder),
+            cache_folder=folder,
+            semgrep_rules=local.semgrep_rules(),
+            external=local.external_scanners(),
+            scanner=started_scanner(folder),
+        )
 
     def warm(self) -> None:
         self._scanner.warm()
@@ -121,7 +122,7 @@ class SecopsGate:
         verdict = Verdict(
             Gate.SECOPS,
             tuple(by_urgency(findings)),
-            remarks=(*_what_ran(change, found, scans, base.policy.exclude), *optional.skipped, *failures.remarks),
+            remarks=(*what_ran(change, found, scans, base.policy.exclude), *optional.skipped, *failures.remarks),
             checklist=self._checklist(change, base),
         )
         return masked(failures.applied_to(verdict), mask)
@@ -138,10 +139,9 @@ class SecopsGate:
             semgrep = optional.semgrep()
         found = self._secrets_of(change, description)
         with ThreadPoolExecutor(thread_name_prefix="secops") as pool:
-            running = [
-                pool.submit(scan_code, scanner, self._cache, change, optional.base.policy.exclude)
-                for scanner in (*built_in.SCANNERS, *semgrep)
-            ]
+            scan = partial(scan_code, cache=self._cache, change=change, exclude=optional.base.policy.exclude)
+            slowest = [_with_a_head_start(scanner, pool.submit(scan, scanner)) for scanner in semgrep]
+            running = [*(pool.submit(scan, scanner) for scanner in built_in.SCANNERS), *slowest]
             second_opinions = [pool.submit(found.scan.readings, scanner, found.blobs) for scanner in gitleaks]
             found.known()  # the built-in secret rules run in this thread meanwhile
             for opinion in second_opinions:
@@ -177,23 +177,8 @@ class SecopsGate:
         return checklist(records, [path for file in change.files for path in file.paths])
 
 
-def _what_ran(
-    change: Change, found: ChangeSecrets, scans: Sequence[CodeScan], exclude: tuple[str, ...]
-) -> Iterator[str]:
-    yield f"{counted(len(change.files), 'changed file')}, in {counted(len(change.commits), 'commit')}."
-    yield f"Scanned for secrets with {' and '.join(scanner.name for scanner in found.scan.scanners)}."
-    ran = [f"{scan.scanner} ({counted(scan.files_read, 'file')})" for scan in scans]
-    if ran:
-        yield f"Scanned code with {', '.join(ran)}."
-    if excluded := sum(globs.matches(file.path, exclude) for file in change.files):
-        yield f"`secops.exclude` kept {counted(excluded, 'file')} from the code rules."
-
-
-def _local_key(folder: Path) -> bytes:
-    path = folder / "finding-key"
-    if not path.exists():
-        # A link appears whole or not at all, so commands that start together agree on one key.
-        with tempfile.NamedTemporaryFile(dir=folder, buffering=0) as draft, suppress(FileExistsError):
-            draft.write(secrets.token_bytes(32))
-            path.hardlink_to(draft.name)
-    return path.read_bytes()
+def _with_a_head_start(semgrep: Semgrep, scan: Future[CodeScan]) -> Future[CodeScan]:
+    """semgrep ends last. Beside scanners that hold the interpreter, laying out its files takes many times as long."""
+    scan.add_done_callback(lambda _: semgrep.started.set())
+    semgrep.started.wait()
+    return scan

@@ -1,7 +1,7 @@
 """Looks for secrets in a change: its files, each of its commits, and what its author wrote."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from rules.change import Blob, ChangedFile, Description
@@ -14,6 +14,8 @@ from scanners.blobs import BlobCache, BlobScanner, File, Reading, gaps_in
 from scanners.git.change import Change
 from scanners.git.history import edits
 from scanners.git.repository import Repository
+
+_PATHS_IN_A_COMMAND = 500
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,15 @@ class SecretScan:
 
 
 @dataclass(frozen=True)
+class _Text:
+    """Something that the author wrote beside the files."""
+
+    place: str
+    content: str = field(repr=False)
+    commit: str | None = None
+
+
+@dataclass(frozen=True)
 class ChangeSecrets:
     scan: SecretScan
     change: Change
@@ -54,8 +65,7 @@ class ChangeSecrets:
 
     def known(self) -> list[Secret]:
         """Every secret in the change, whether or not it is new or allowed."""
-        in_files = (each for sightings in self._found.values() for each in sightings)
-        return [each.secret for each in (*in_files, *(each for *_, found in self._in_texts for each in found))]
+        return [each.secret for found in (*self._found.values(), *self._in_texts.values()) for each in found]
 
     def gaps(self) -> list[tuple[Blob, Gap]]:
         return gaps_in(self.scan.readings(self.scan.scanners[0], (file.new for file in self.change.files)))
@@ -63,7 +73,9 @@ class ChangeSecrets:
     def findings(self, leaks: Leaks, waived: Collection[str]) -> tuple[Finding, ...]:
         files = self.change.files
         found = self.scan.with_old_versions(files, self._found)
-        in_texts = (each for place, commit, seen in self._in_texts for each in leaks.in_text(place, seen, commit))
+        in_texts = (
+            each for text, seen in self._in_texts.items() for each in leaks.in_text(text.place, seen, text.commit)
+        )
         findings = [*leaks.at_head(files, found), *in_texts, *self._in_history(leaks, found, waived)]
         return tuple({finding.id: finding for finding in findings}.values())
 
@@ -72,14 +84,14 @@ class ChangeSecrets:
         return self.scan.sightings(self.blobs)
 
     @cached_property
-    def _in_texts(self) -> list[tuple[str, str | None, Sequence[Sighting]]]:
+    def _in_texts(self) -> dict[_Text, Sequence[Sighting]]:
         texts = [
-            ("title", None, self.description.title or ""),
-            ("body", None, self.description.body or ""),
-            *(("commit message", commit.sha, commit.message) for commit in self.change.commits),
+            _Text("title", self.description.title or ""),
+            _Text("body", self.description.body or ""),
+            *(_Text("commit message", commit.message, commit.sha) for commit in self.change.commits),
         ]
-        readings = self.scan.scanners[0].read([File("", text.encode(errors="replace")) for *_, text in texts])
-        return [(place, commit, each.found) for (place, commit, _), each in zip(texts, readings, strict=True)]
+        readings = self.scan.scanners[0].read([File("", text.content.encode(errors="replace")) for text in texts])
+        return {text: reading.found for text, reading in zip(texts, readings, strict=True)}
 
     def _in_history(self, leaks: Leaks, found: Sightings, waived: Collection[str]) -> Iterable[Finding]:
         at_either_end = set(_values(found, (blob for file in self.change.files for blob in (file.old, file.new))))
@@ -96,7 +108,7 @@ class ChangeSecrets:
 
     def _on_base(self, suspects: Sequence[Edit]) -> list[Blob]:
         paths = sorted({edit.after.path for edit in suspects if edit.after})
-        groups = (paths[start : start + 500] for start in range(0, len(paths), 500))
+        groups = (paths[start : start + _PATHS_IN_A_COMMAND] for start in range(0, len(paths), _PATHS_IN_A_COMMAND))
         return [blob for group in groups for blob in self.change.repository.tree(self.change.merge_base, *group)]
 
 

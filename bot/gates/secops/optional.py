@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 
 from bot.gates.secops.settings import BaseSettings
 from rules.secops.leaks import Sighting
-from rules.secops.weakness import Weakness
 from rules.verdict import Verdict
 from scanners.blobs import BlobScanner, ScanError, SettingsError
 from scanners.sast.semgrep import Semgrep, semgrep_installed
@@ -27,7 +26,7 @@ class OptionalScanners:
     def gitleaks(self) -> list[BlobScanner[Sighting]]:
         return [Gitleaks(self.base.gitleaks_toml)] if self._runs("gitleaks", gitleaks_installed()) else []
 
-    def semgrep(self) -> list[BlobScanner[Weakness]]:
+    def semgrep(self) -> list[Semgrep]:
         if not self._runs("semgrep", semgrep_installed()):
             return []
         if rules := load_rules(self.operators_rules, self.base.semgrep_files()):
@@ -39,10 +38,10 @@ class OptionalScanners:
         policy = self.base.policy
         if name in policy.skip:
             self._skip(name, "is listed in `secops.skip`", "Take it out of that list to enable it.")
+        elif not self.external and name not in policy.require:
+            self._skip(name, "is turned off by PRGATE_EXTERNAL_SCANNERS", "List it in `secops.require` to enable it.")
         elif not installed:
             self._skip(name, "is not installed", "Put it on prgate's PATH to enable it.")
-        elif not self.external and name not in policy.require:
-            self._skip(name, "is turned off where prgate runs", "List it in `secops.require` to enable it.")
         else:
             return True
         return False
@@ -70,7 +69,7 @@ class Failures:
             self.errors.append(ScanError(str(error), retry=True))
         except ScanError as error:
             if self.repairing and isinstance(error, SettingsError) and not error.retry:
-                self.remarks.append(f"Skipped a scanner whose settings this change edits. {error}")
+                self.remarks.append(f"Left out broken settings, which this change may be mending. {error}")
             else:
                 self.errors.append(error)
 

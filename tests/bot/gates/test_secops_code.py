@@ -160,6 +160,40 @@ def test_a_file_that_could_not_be_scanned_is_named(work_tree, path, content, sev
     assert said(judge(change(work_tree, {path: content}))) == [(severity, "unscanned", path)]
 
 
+@pytest.mark.parametrize(
+    ("path", "content", "line"),
+    [
+        ("bin/run", "#!/usr/bin/python3.12 -u\nfrom builtins import eval as run\nrun(a)\n", 3),
+        ("bin/run", "\ufeff#!/usr/bin/env -S node --no-warnings\r\neval(a)\r\n", 2),
+        ("A.vue", '<!-- <script> -->\n<p>é eval(b)</p>\n<script setup generic="T<U>">\neval(a as T)\n</script>', 4),
+        ("A.vue", '<script lang="tsx">\nconst b = <b>{eval(a)}</b>\n</script>', 2),
+        ("A.svelte", "<script module>let b</script>\n\n<script>eval(a)</script>", 3),
+    ],
+)
+def test_scripts_and_components_get_the_rules_of_their_language(work_tree, path, content, line):
+    verdict = judge(change(work_tree, {path: content}))
+    assert said(verdict) == [("block", "code-injection", path)]
+    assert verdict.findings[0].line == line
+
+
+def test_code_in_a_language_without_rules_is_named(work_tree):
+    files = {"a.rb": "eval(a)\n", "go": "#!/bin/sh\neval (a\n", "Makefile": "eval(a):\n", "data": "a" * (MAX_BYTES + 1)}
+    change(work_tree).write(files | {"vendor/b.rb": "eval(b)\n", "run": "#!/bin/python\n"})
+    for path in ("go", "run"):
+        (work_tree.path / path).chmod(0o755)
+    work_tree.commit({})
+    verdict = judge(work_tree, "secops: {exclude: [vendor]}")
+    assert said(verdict) == []
+    assert "Scanned code with ruff (1 file), zizmor (0 files), ast-grep (1 file)." in verdict.remarks
+    assert "is for the language of `a.rb`, `go`. " in " ".join(verdict.remarks)
+
+
+@pytest.mark.parametrize(("path", "severity"), [("AUDIT.java", "block"), ("AuditIT.java", "note")])
+def test_a_name_in_capitals_is_no_integration_test(work_tree, path, severity):
+    code = "class A { void f(String a) { Runtime.getRuntime().exec(a); } }"
+    assert said(judge(change(work_tree, {path: code}))) == [(severity, "shell-injection", path)]
+
+
 def test_excluded_code_is_counted_in_the_remarks(work_tree):
     verdict = judge(change(work_tree, {"vendor/run.py": SHELL}), "secops: {exclude: [vendor]}")
     assert said(verdict) == []

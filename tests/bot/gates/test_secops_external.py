@@ -53,6 +53,7 @@ def test_semgrep_runs_the_bases_rules_whatever_the_change_does(work_tree):
         ".semgrepignore": "*\n",
         "-big.py": "# words\n" * 150_000 + "launch(1)\n",
         "app/a.py": "print(1)\n",
+        "bin/run": "#!/usr/bin/env python3\nlaunch(4)\n",
         "node_modules/a.py": "launch(2)  # \0\n",
         "old.py": FILLER + "launch(0)\nprint(2)\n",
         "quiet.py": "# nosemgrep\nlaunch(3)\n",
@@ -62,6 +63,7 @@ def test_semgrep_runs_the_bases_rules_whatever_the_change_does(work_tree):
     verdict = judge(change(work_tree, files, base=BASE | {"old.py": "launch(0)\n"}), ONLY_SEMGREP, external=True)
     assert said(verdict) == [
         ("block", "semgrep/no-launch", "-big.py"),
+        ("block", "semgrep/no-launch", "bin/run"),
         ("block", "semgrep/no-launch", "node_modules/a.py"),
         ("block", "shell-injection", "run.py"),
         ("block", "semgrep/fixed-password", "tests/a.py"),
@@ -131,6 +133,7 @@ def test_an_absent_scanner_is_skipped_unless_it_is_required(work_tree, programs,
     verdict = judge(change(work_tree, {"a.md": "a"}), external=True)
     assert said(verdict) == []
     assert f"Skipped {name}: it is not installed. Put it on prgate's PATH to enable it." in verdict.remarks
+    assert f"Skipped {name}: it is turned off by PRGATE_EXTERNAL_SCANNERS." in " ".join(judge(work_tree).remarks)
     assert f"names {name}, but it is not installed" in judge(work_tree, f"secops: {{require: [{name}]}}").error
 
 
