@@ -11,13 +11,15 @@ _START = attrgetter("start")
 _NO_CLAIM = re.compile(
     r"""(?mx) ^[#/*\ \t]*+ (?:
         (?:TODO|FIXME)\b
-        | (?:async\ |public\ )? (?:def|func|void)\ \w+\(
-        | (?: (?:x?it|x?test|x?describe|t\.Run|pytest\.param)[.\w]*\( | [({] ) \ * (?:\w+:\ *)? ["'`]
-        | (?:\w+:\ *)? ["'].*["'],$
-        | \"\"\"
-    ).* | ^(?:\#|//)[\ \t]+(?:\#|//)\ .*"""
+        | (?:async\ |public\ )? (?:def|func|void)\ \w+\(                        # a test function
+        | \"{3}                                                                 # its docstring
+        | (?:x?it|x?test|x?describe|t\.Run|pytest\.param) (?:\.\w+)* \(         # a test or a case that is a call
+        | [({\[] \ * (?:\w+:\ *)? ["'`] .* ,$                                   # a table's row
+        | (?:\w+:\ *)? ["'][^"'\n]*["'] ,$                                      # one line of a row
+    ).* | ^[\ \t]* (?:\#|//) [\ \t]+ (?:\#|//) \ .*                             # a comment among such code"""
 )
-"""A line that names a rule because its test is missing: a reminder, or a test or table row that is commented out."""
+"""A line that names a rule because its test is missing: a reminder, or a test that is commented out."""
+_COMMENT_LINE = re.compile(r"(?m)^[ \t]*(?:#|//).*")
 
 
 class Comments:
@@ -73,8 +75,9 @@ class Comments:
 
     def _apart_from(self, members: Sequence[Span], part: Span) -> list[Span]:
         """The comments in `part` that are neither in one of the `members`, nor beside or directly above one."""
-        comments = self._within(part)
-        above = {comment for member in members for comment in self._above(member.start)} if comments else set()
+        if not (comments := self._within(part)):
+            return []
+        above = {comment for member in members for comment in self._above(member.start)}
 
         def is_in_a_member(comment: Span) -> bool:
             before = bisect_right(members, comment.start, key=_START)
@@ -102,6 +105,11 @@ class Comments:
     def _line_end(self, position: int) -> int:
         line = bisect_left(self._newlines, position)
         return self._newlines[line] if line < len(self._newlines) else len(self._source)
+
+
+def without_dead_rows(labels: str) -> str:
+    """A table of parameters stands in a decorator, and some of its rows may be commented out."""
+    return _COMMENT_LINE.sub(lambda line: _NO_CLAIM.sub("", line[0]), labels)
 
 
 def around(part: Span, holes: Iterable[Span]) -> list[Span]:

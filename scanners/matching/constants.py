@@ -11,14 +11,14 @@ _MAX_ROUNDS = 20
 
 def able_to_fail(assertions: Sequence[Assertion], bindings: Sequence[Binding], code: str) -> list[Assertion]:
     """Those of a function's assertions that read more than its constants. `code` is its body, without comments."""
+    if all(binding.reads for binding in bindings) or not any(each.reads for each in assertions):
+        return list(assertions)
     constants = _constants(assertions, bindings, code)
     return [each for each in assertions if not (each.reads and constants.issuperset(each.reads))]
 
 
 def _constants(assertions: Sequence[Assertion], bindings: Sequence[Binding], code: str) -> set[str]:
     """The variables that are made of literals and of each other. Any other use of one might change it."""
-    if all(binding.reads for binding in bindings):
-        return set()
     uses = Counter(variables(code)) - _reads(assertions)
     names = {binding.name for binding in bindings}
     for _ in range(_MAX_ROUNDS):

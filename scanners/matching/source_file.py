@@ -9,7 +9,7 @@ from operator import attrgetter
 from typing import TypeVar
 
 from rules.qa.trace import SourceTest
-from scanners.matching.comments import Comments, around
+from scanners.matching.comments import Comments, around, without_dead_rows
 from scanners.matching.constants import able_to_fail
 from scanners.matching.languages import OUTLINERS
 from scanners.matching.languages.expressions import is_asserting_name
@@ -122,7 +122,7 @@ class _Reading:
 
     def _inherit(self, node: _Node) -> None:
         declaration, parent = node.declaration, node.parent
-        said = [declaration.name, declaration.labels, *self._comments_on(node)]
+        said = [declaration.name, without_dead_rows(declaration.labels), *self._comments_on(node)]
         node.inverted = declaration.inverted
         if parent:
             # What a function declares stands wherever that function is called.

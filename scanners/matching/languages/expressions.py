@@ -3,8 +3,10 @@
 import re
 from collections.abc import Sequence
 
-_STRING = re.compile(r"""(?s)(?<![\w"'])(?:"(?>(?:[^"\\]|\\.)*)"|'(?>(?:[^'\\]|\\.)*)')""")
-_PROSE = re.compile(rf"{_STRING.pattern}|`[^`]*`|(?:#|//)[^\n]*|/\*.*?\*/")
+_QUOTED = r"""(?s:\"{3}.*?\"{3}|'{3}.*?'{3})|"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'"""
+_PROSE = re.compile(rf"{_QUOTED}|`[^`]*`|(?:#|//)[^\n]*|(?s:/\*.*?\*/)")
+_STRING = re.compile(rf"(?P<formatted>\b(?i:r?fr?)(?:{_QUOTED}))|(?:\b[bBrRuU]{{1,2}})?(?:{_QUOTED})")
+_ACTS = re.compile(r"\w\(|\+\+|--|[-+:]=")
 _NAME = re.compile(r"\b[^\W\d]\w*")
 _KEYWORDS = frozenset(
     ("True", "False", "None", "true", "false", "null", "nil", "undefined", "not", "is", "in", "and", "or", "if", "else")
@@ -19,8 +21,13 @@ _PLAIN_ASSERTION = re.compile(
 
 def variables(*expressions: str) -> tuple[str, ...]:
     """Each use of a name, be it a variable's, a function's or an attribute's."""
-    code = (_STRING.sub("", expression.removeprefix("msg=")) for expression in expressions)
-    return tuple(name for each in code for name in _NAME.findall(each) if name not in _KEYWORDS)
+    code = _STRING.sub(lambda string: string["formatted"] or "", "\n".join(expressions))
+    return tuple(name for name in _NAME.findall(code) if name not in _KEYWORDS)
+
+
+def acts(expression: str) -> bool:
+    """Whether it may do more than read variables, as a call or `++count` does."""
+    return bool(_ACTS.search(expression))
 
 
 def without_prose(code: str) -> str:
@@ -40,4 +47,4 @@ def is_plain_assertion(name: str) -> bool:
 def compares_nothing(operands: Sequence[str]) -> bool:
     """Whether they are all constants, or a variable and itself."""
     is_itself = len(operands) > 1 and operands[0] == operands[1] and operands[0].isidentifier()
-    return is_itself or (bool(operands) and not variables(*operands))
+    return is_itself or (bool(operands) and not variables(*(each.removeprefix("msg=") for each in operands)))

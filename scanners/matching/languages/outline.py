@@ -5,7 +5,13 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
 
-from scanners.matching.languages.expressions import compares_nothing, is_asserting_name, is_plain_assertion, variables
+from scanners.matching.languages.expressions import (
+    acts,
+    compares_nothing,
+    is_asserting_name,
+    is_plain_assertion,
+    variables,
+)
 
 ANY = "…"
 """Stands in a name for a part that is known only when the test runs."""
@@ -55,7 +61,7 @@ class Call(NamedTuple):
 
 
 class Binding(NamedTuple):
-    """Gives a local variable its first value."""
+    """Gives a local variable its first value, with no call."""
 
     position: int
     name: str
@@ -73,8 +79,9 @@ class Outline:
     """Code that never runs, or whose failures are thrown away."""
     imports: list[str] = field(default_factory=list)
 
-    def add_assertion(self, position: int, *operands: str) -> None:
-        self.assertions.append(Assertion(position, variables(*operands)))
+    def add_assertion(self, position: int, *operands: str, function: str = "") -> None:
+        reads = () if any(map(acts, operands)) else variables(*operands)
+        self.assertions.append(Assertion(position, reads, function))
 
     def add_call(self, position: int, name: str, arguments: Sequence[str] = (), *, asserts: bool = False) -> None:
         if asserts or is_asserting_name(name):
@@ -82,5 +89,5 @@ class Outline:
             operands = arguments if is_plain_assertion(name) else ()
             if compares_nothing(operands):
                 return
-            self.assertions.append(Assertion(position, variables(*operands), name))
+            self.add_assertion(position, *operands, function=name)
         self.calls.append(Call(position, name))

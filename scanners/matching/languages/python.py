@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
 _EXPECTATIONS = frozenset(("raises", "warns", "deprecated_call", "RaisesGroup", "fnmatch_lines", "re_match_lines"))
+_NEED_A_BLOCK = ("raises", "warns", "assertRaises", "assertWarns")
 _FAILURES = r"\b(?:AssertionError|Exception|BaseException)\b"
 _EQUALS_ITSELF = re.compile(r"(\w+)(?: *== *| is )\1")
 _MAX_DEPTH = 20
@@ -32,7 +33,8 @@ def outline(source: str) -> Outline:
             if _is_verdict(node):
                 found.add_assertion(span(node).start)
         elif kind == "assignment":
-            found.bindings += bindings(node, "left", "right") if _is_always_run(node) else []
+            if (bound := bindings(node, "left", "right")) and _is_always_run(node):
+                found.bindings += bound
         elif kind.endswith("_definition"):
             found.declarations.append(_declaration(node, source, is_class=kind == "class_definition"))
             found.muted += _never_awaited(node)
@@ -64,11 +66,21 @@ def _dropping_failures(statement: "SgNode") -> list[Span]:
 
 def _add_call(found: Outline, call: "SgNode") -> None:
     receiver, _, name = text_of(call, "function").rpartition(".")
+    if name in _NEED_A_BLOCK and _lacks_its_block(call):
+        return
     if receiver == "pytest" and name in (*_EXPECTATIONS, "fail"):  # whatever the file calls its own functions
         found.add_assertion(span(call).start)
     is_plugin = receiver == "check" or (name == "check" and receiver.endswith("_regression"))
     arguments = [each.text() for each in arguments_of(call)] if is_asserting_name(name) else []
     found.add_call(span(call).start, name, arguments, asserts=name in _EXPECTATIONS or is_plugin)
+
+
+def _lacks_its_block(call: "SgNode") -> bool:
+    """With neither `with` nor a function to call, `raises(Error)` checks nothing."""
+    parent = call.parent()
+    positional = [each for each in arguments_of(call) if each.kind() != "keyword_argument"]
+    is_statement = parent and parent.kind() == "expression_statement"
+    return bool(is_statement) and len(positional) == 1 and positional[0].kind() != "list_splat"
 
 
 def _declaration(node: "SgNode", source: str, *, is_class: bool) -> Declaration:

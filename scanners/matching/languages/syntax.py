@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from scanners.matching.languages.expressions import variables, without_prose
+from scanners.matching.languages.expressions import acts, variables, without_prose
 from scanners.matching.languages.outline import Binding, Outline, Span
 
 if TYPE_CHECKING:
@@ -59,8 +59,11 @@ def owner_of(statement: "SgNode") -> "SgNode | None":
 
 
 def bindings(node: "SgNode", names_field: str, value_field: str) -> list[Binding]:
-    names, value = text_of(node, names_field).replace(",", " ").split(), text_of(node, value_field)
-    is_plain = value and all(name.isidentifier() for name in names)
+    value = text_of(node, value_field)
+    if not value or acts(value):
+        return []
+    names = text_of(node, names_field).replace(",", " ").split()
+    is_plain = all(name.isidentifier() for name in names)
     return [Binding(span(node).start, name, variables(value)) for name in names] if is_plain else []
 
 

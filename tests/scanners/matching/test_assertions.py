@@ -27,6 +27,7 @@ ASSERTS = {
         "seen = []; alias = seen; run(alias); assert seen", "seen = []; result = run(seen); assert seen",
         "ok = False\n    if total(): ok = True\n    assert ok", "n = 0\n    for _ in cart: n += 1\n    assert n",
         "try: f()\n    except E: raised = True\n    assert raised", "n = 5; assert_refund(n)",
+        "seen = []; feed(b'a', seen); assert seen == ['a']", "assert b'a' + x == b'ab'", "self.assertRaises(E, f)",
         "if True:\n        f()\n    else:\n        return\n    assert x", "a, b = 1, f(); assert b",
     ],
     "ts": [
@@ -37,6 +38,7 @@ ASSERTS = {
         "const f = () => { expect(x).toBe(1) }; on(f)", "watch({ next(x) { expect(x).toBe(1) } })",
         "if (false) { skip() } else { expect(x).toBe(1) }", "let n = 0; on(() => n++); expect(n).toBe(1)",
         "on(() => { called = true }); expect(called).toBe(true)", "expect.fail('no')",
+        "let n = 0; on(() => expect(++n).toBe(1))",
         "let n = 0; on(() => n++); expect(n).to.be.above(0).and.below(2)",
         "const seen = []; const log = (x) => seen.push(x); run(log); expect(seen).toEqual([1])",
     ],
@@ -65,8 +67,8 @@ ASSERTS_NOTHING = {
         "try: assert x\n    except AssertionError:\n        pass  # expected to fail", "ok = True; assert ok, 'ok'",
         "amount = 600\n    waits = amount > 500  # the amount\n    assert waits is True", "f(); n = 1; assert n == 1",
         "refund = {'due': 5}; self.assertEqual(refund['due'], 5)", "a, b = 1, 1; assert a == b",
-        "self.assertGreater(600, 500)", "assert 1 in [1, 2]", "assert 'a == b'",
-        "if True:\n        return\n    assert x",
+        "self.assertGreater(600, 500)", "assert 1 in [1, 2]", "assert b'a'", "assert 'a == b'",
+        "if True:\n        return\n    assert x", "pytest.raises(E, match='a'); f()", "self.assertRaises(E); f()",
     ],
     "ts": [
         "", "expect(x)", "expect(x).toBe", "expect(true).toBe(true)", "expect(1).toBeTruthy()", "expect(x).toBe(x)",
@@ -122,6 +124,8 @@ def test_what_cannot_fail_is_no_assertion(language, body):
         ("a.js", "// it('BR-1 waits', () => {\n// })\nit('a', f)", []),
         ("a.js", "/*\n  test.skip(`BR-1 waits`, f)\n*/\nit('a', f)", []),
         ("a.js", "// it('old', f)\n// Covers BR-1\nit('a', f)", ["a"]),
+        ("a.py", "@parametrize('n', [\n  # pytest.param(600, id='BR-1'),\n  5])\ndef test_a(n): ...\n", []),
+        ("a.js", "it.each([\n  // ['BR-1', 600],\n  ['small', 5]])('a', f)", []),
         ("a.go", 'package a\nfunc TestA(t *testing.T) {\n// {name: "BR-1", n: 600},\n}', []),
     ],
 )
