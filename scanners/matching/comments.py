@@ -34,7 +34,8 @@ class Comments:
 
     def code(self, part: Span) -> str:
         """Its text without comments."""
-        return "".join(self._source[start:end] for start, end in around(part, self._within(part)))
+        pieces = around(part, self._within(part)) if self._spans else [part]
+        return "".join([self._source[start:end] for start, end in pieces])
 
     def on_function(self, function: Declaration, subtests: Sequence[Span]) -> list[str]:
         """Those directly above it or inside it, but for its subtests' own."""
@@ -86,8 +87,9 @@ class Comments:
         return [comment for comment in comments if comment not in above and not is_in_a_member(comment)]
 
     def _within(self, part: Span) -> list[Span]:
-        first, last = (bisect_left(self._spans, edge, key=_START) for edge in part)
-        return self._spans[first:last]
+        return self._spans[
+            bisect_left(self._spans, part.start, key=_START) : bisect_left(self._spans, part.end, key=_START)
+        ]
 
     def _stands_alone(self, comment: Span) -> bool:
         return not self._source[self._line_start(comment.start) : comment.start].strip()

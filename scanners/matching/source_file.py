@@ -184,8 +184,10 @@ class _Reading:
 
 
 def _within(events: list[_Event], parts: Sequence[Span]) -> list[_Event]:
-    ranges = ([bisect_left(events, edge, key=_POSITION) for edge in part] for part in parts)
-    return [event for first, last in ranges for event in events[first:last]]
+    found: list[_Event] = []
+    for start, end in parts:
+        found += events[bisect_left(events, start, key=_POSITION) : bisect_left(events, end, key=_POSITION)]
+    return found
 
 
 def _merged(spans: list[Span]) -> list[Span]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 _QUOTED = r"""(?s:\"{3}.*?\"{3}|'{3}.*?'{3})|"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'"""
 _PROSE = re.compile(rf"{_QUOTED}|`[^`]*`|(?:#|//)[^\n]*|(?s:/\*.*?\*/)")
 _STRING = re.compile(rf"(?P<formatted>\b(?i:r?fr?)(?:{_QUOTED}))|(?:\b[bBrRuU]{{1,2}})?(?:{_QUOTED})")
-_ACTS = re.compile(r"\w\(|\+\+|--|[-+:]=")
+_ACTS = re.compile(r"\w\(|\.[^\W\d]|\+\+|--|[-+:]=")
 _NAME = re.compile(r"\b[^\W\d]\w*")
 _KEYWORDS = frozenset(
     ("True", "False", "None", "true", "false", "null", "nil", "undefined", "not", "is", "in", "and", "or", "if", "else")
@@ -26,7 +26,7 @@ def variables(*expressions: str) -> tuple[str, ...]:
 
 
 def acts(expression: str) -> bool:
-    """Whether it may do more than read variables, as a call or `++count` does."""
+    """Whether it may do more than read variables, as a call, a property or `++count` does."""
     return bool(_ACTS.search(expression))
 
 
