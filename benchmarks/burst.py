@@ -1,8 +1,9 @@
 """A burst of 5,000 signed deliveries over 16 connections, beside a Probot app that stores each with fsync.
 
 Each is a `pull_request` event of 24 KB, for one of 100 open pull requests in 10 repositories. prgate's worker runs
-their jobs meanwhile, as it would in service; Probot only stores. The two take turns, and the median of three bursts
-is shown. A delivery counts as lost if it was answered with success and is not in the store afterwards.
+their jobs meanwhile, as it would in service; Probot only stores. A Flask view that only reads the body, under the same
+gunicorn, shows what the web stack alone costs. They take turns, and the median of three bursts is shown. A delivery
+counts as lost if it was answered with success and is not in the store afterwards.
 """
 
 import json
@@ -11,10 +12,13 @@ import selectors
 import socket
 import statistics
 import subprocess
+import sys
 import time
 import uuid
 from contextlib import contextmanager, suppress
 from pathlib import Path
+
+from flask import Flask, request
 
 from benchmarks.measure import NODE_MODULES, ms, table
 from benchmarks.served import served
@@ -77,6 +81,31 @@ def burst(port, requests):
 
 
 @contextmanager
+def listening(port, command, **options):
+    def listens():
+        with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+            return True
+
+    with subprocess.Popen(command, **options) as process:
+        try:
+            wait_for(listens)
+            yield port
+        finally:
+            process.terminate()
+
+
+def bare_app():
+    app = Flask("bare")
+    app.post("/webhook")(lambda: (str(len(request.get_data())), 202))
+    return app
+
+
+def bare_flask():
+    port = free_port()
+    options = f"--bind 127.0.0.1:{port} --threads {CONNECTIONS} --no-control-socket --log-level warning"
+    return listening(port, [sys.executable, "-m", "gunicorn", *options.split(), "benchmarks.burst:bare_app()"])
+
+
 def probot(server, file):
     port = free_port()
     settings = {
@@ -91,22 +120,16 @@ def probot(server, file):
         "NODE_ENV": "production",
         "DELIVERIES_FILE": str(file),
     }
-
-    def listens():
-        with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
-            return True
-
     command = [NODE_MODULES / ".bin/probot", "run", Path(__file__).with_name("probot_app.mjs")]
-    with subprocess.Popen(command, cwd=server.folder, env=os.environ | settings) as process:
-        try:
-            wait_for(listens)
-            yield port
-        finally:
-            process.kill()
+    return listening(port, command, cwd=server.folder, env=os.environ | settings)
 
 
 def main() -> None:
-    with served() as server, probot(server, file := server.folder / "probot.jsonl") as probot_port:
+    with (
+        served() as server,
+        probot(server, file := server.folder / "probot.jsonl") as probot_port,
+        bare_flask() as flask_port,
+    ):
         repositories = [server.github.create_repository(f"acme/shop-{n}") for n in range(10)]
         for number in range(PULLS):
             open_pull(repositories[number % len(repositories)])
@@ -124,6 +147,7 @@ def main() -> None:
         receivers = {
             "prgate": (server.port, "/webhook", stored_by_prgate),
             "Probot, with fsync": (probot_port, "/api/github/webhooks", stored_by_probot),
+            "Flask alone, storing nothing": (flask_port, "/webhook", set),
         }
         figures, lost = {name: [] for name in receivers}, dict.fromkeys(receivers, 0)
         for _ in range(ROUNDS):
