@@ -25,7 +25,7 @@ _WAITS_FOR_A_PERSON = re.compile(
     r"(?m)^[ \t]*(?:environment:|if:.*(?:label|author_association|actor|login|repo\.|merged))"
 )
 _FOLLOWS_A_JOB = re.compile(r"(?m)^[ \t]*needs:")
-_FIRST_JOB = re.compile(r"(?m)^jobs:.*\n(?:[ \t]*(?:#.*)?\n)*+( +)")
+_FIRST_JOB = re.compile(r"(?m)^jobs:.*\n(?>(?:[ \t]*(?:#.*)?\n)*)( +)")
 _STEP = re.compile(r"(?m)^(?=[ \t]*- )")
 
 
