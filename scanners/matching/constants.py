@@ -20,7 +20,10 @@ def able_to_fail(assertions: Sequence[Assertion], bindings: Sequence[Binding], c
 def _constants(assertions: Sequence[Assertion], bindings: Sequence[Binding], code: str) -> set[str]:
     """The variables that are made of literals and of each other. Any other use of one might change it."""
     uses = Counter(variables(code)) - _reads(assertions)
-    names = {binding.name for binding in bindings}
+    names: set[str] = set()
+    for binding in bindings:  # `order = order["total"]` reads a value from elsewhere, such as a fixture
+        if names.issuperset(binding.reads):
+            names.add(binding.name)
     for _ in range(_MAX_ROUNDS):
         inert = [each for each in bindings if each.name in names and names.issuperset(each.reads)]
         other_uses = uses - _reads(inert) - Counter(each.name for each in inert)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 _QUOTED = r"""(?s:\"{3}.*?\"{3}|'{3}.*?'{3})|"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'"""
 _PROSE = re.compile(rf"{_QUOTED}|`[^`]*`|(?:#|//)[^\n]*|(?s:/\*.*?\*/)")
@@ -21,8 +22,10 @@ _PLAIN_ASSERTION = re.compile(
 
 def variables(*expressions: str) -> tuple[str, ...]:
     """Each use of a name, be it a variable's, a function's or an attribute's."""
-    code = _STRING.sub(lambda string: string["formatted"] or "", "\n".join(expressions))
-    return tuple(name for name in _NAME.findall(code) if name not in _KEYWORDS)
+    code = "\n".join(expressions)
+    if '"' in code or "'" in code:  # far cheaper than the search
+        code = _STRING.sub(lambda string: string["formatted"] or "", code)
+    return tuple([name for name in _NAME.findall(code) if name not in _KEYWORDS])
 
 
 def acts(expression: str) -> bool:
@@ -35,6 +38,7 @@ def without_prose(code: str) -> str:
     return _PROSE.sub("", code)
 
 
+@lru_cache(maxsize=4096)
 def is_asserting_name(name: str) -> bool:
     return bool(_ASSERTING_NAME.fullmatch(name))
 

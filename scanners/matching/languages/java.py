@@ -3,8 +3,9 @@
 import re
 from typing import TYPE_CHECKING
 
+from scanners.matching.languages.handlers import has_own_assertion, swallowed
 from scanners.matching.languages.outline import ANY, Declaration, Outline, Role
-from scanners.matching.languages.syntax import arguments_of, bindings, span, swallowed, text_of, walk
+from scanners.matching.languages.syntax import arguments_of, bindings, span, text_of, walk
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
 _TEST = re.compile(r"@(?:[\w.]+\.)?(?:\w*Test|TestFactory|TestTemplate|Property|Theory)\b")
 _QUOTED = r'"((?>(?:[^"\\]|\\.)*))"'
 _EXPECTATION = re.compile(r"verify(?:No\w+|Zero\w+|Complete|Error\w*|All)|andExpect\w*|then|check")
+_ANY_FAILURE = re.compile(r"\(\s*(?:Assertion(?:Failed)?Error|Throwable)\.class")
 _KINDS = (
     "class_declaration", "interface_declaration", "method_declaration", "method_invocation", "assert_statement",
     "line_comment", "block_comment", "import_declaration", "throw_statement", "try_statement", "variable_declarator",
@@ -39,6 +41,11 @@ def _add_call(found: Outline, call: "SgNode") -> None:
     arguments = [each.text() for each in arguments_of(call)]
     if name == "assertThat" and len(arguments) == 1 and parent and parent.kind() == "expression_statement":
         return  # AssertJ checks nothing until a condition follows
+    if name == "assertThrows" and _ANY_FAILURE.match(guarded := text_of(call, "arguments")):
+        found.muted += [span(call)] if has_own_assertion(guarded) else []
+    while name == "assertThat" and parent and parent.kind() == "method_invocation":  # a condition may run the code
+        arguments += [each.text() for each in arguments_of(parent)]
+        parent = parent.parent()
     found.add_call(span(call).start, name, arguments, asserts=bool(_EXPECTATION.fullmatch(name)))
 
 

@@ -4,8 +4,9 @@ import re
 from typing import TYPE_CHECKING
 
 from scanners.matching.languages.expressions import compares_nothing
-from scanners.matching.languages.outline import ANY, Call, Declaration, Outline, Role
-from scanners.matching.languages.syntax import arguments_of, bindings, span, swallowed, text_of, walk
+from scanners.matching.languages.handlers import drops_rejection, has_own_assertion, swallowed
+from scanners.matching.languages.outline import ANY, Call, Declaration, Outline, Role, Span
+from scanners.matching.languages.syntax import arguments_of, bindings, span, text_of, walk
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -23,6 +24,7 @@ _T_ASSERTIONS = frozenset((
     "snapshot", "error",
 ))  # fmt: skip
 _THROWING_QUERY = re.compile(r"(?:get|find)(?:All)?By(?:Text|Role|LabelText|PlaceholderText|AltText|Title|TestId)")
+_WILDCARD = re.compile(r"\bexpect\.(?:any\(\w+\)|(?:not\.)?(?:anything|\w+Containing|stringMatching|closeTo)\b)")
 _DERIVED = re.compile(r"\bconst (\w+) = (?:[^\n?;]*\? )?(\w+)(?:\.(?:extend|skipIf|runIf)\b|(?:\.skip)? : )")
 _PLACEHOLDER = re.compile(r"%[sdifjoOpc#$]|\$[\w#][\w.]*")
 _KINDS = (
@@ -102,6 +104,7 @@ def _chain(call: "SgNode") -> "tuple[list[str], list[SgNode]]":
 def _add_call(found: Outline, call: "SgNode", asserting: set[str], tests: set[str]) -> None:
     names, calls = _chain(call)
     first, last, position = names[0], names[-1], span(call).start
+    found.muted += _caught(call, names)
     if names == ["t", "test"] or ((first in tests or first in _SCOPES) and _MODIFIERS.issuperset(names[1:])):
         found.declarations += _declared(call, names)
         passed_by_name = [each for each in arguments_of(call)[1:] if each.kind() in ("identifier", "member_expression")]
@@ -116,10 +119,25 @@ def _add_call(found: Outline, call: "SgNode", asserting: set[str], tests: set[st
         found.add_call(position, last, asserts=bool(_THROWING_QUERY.fullmatch(last)))
 
 
+def _caught(call: "SgNode", names: list[str]) -> list[Span]:
+    """A promise whose rejection is dropped, or an assertion whose failure is all that another one asks for."""
+    last = names[-1]
+    if last in ("catch", "then"):
+        handlers, callee = arguments_of(call)[last == "then" :], call.field("function")
+        return [span(callee)] if callee and handlers and drops_rejection(handlers[0]) else []
+    if last in ("toThrow", "toThrowError") and "not" not in names and not arguments_of(call):
+        guarded = text_of(call, "function")
+    elif names in (["assert", "throws"], ["assert", "rejects"]) and len(arguments_of(call)) == 1:
+        guarded = text_of(call, "arguments")
+    else:
+        return []
+    return [span(call)] if has_own_assertion(guarded) else []
+
+
 def _add_expectation(found: Outline, names: list[str], calls: "list[SgNode]") -> None:
     """`expect(x)` alone checks nothing, and nor does `expect(true).toBe(true)`."""
     position = span(calls[-1]).start
-    operands = [argument.text() for each in calls for argument in arguments_of(each)]
+    operands = [_WILDCARD.sub("", argument.text()) for each in calls for argument in arguments_of(each)]
     has_matcher = len(calls) > 1 or (names[1:] in ([], ["soft"], ["poll"]) and _ends_in_chai_property(calls[0]))
     if names[1:] in (["fail"], ["unreachable"]) or (has_matcher and names[0] == "expectTypeOf"):
         found.add_assertion(position)

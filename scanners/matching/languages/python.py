@@ -4,8 +4,9 @@ import re
 from typing import TYPE_CHECKING
 
 from scanners.matching.languages.expressions import is_asserting_name, variables
-from scanners.matching.languages.outline import ANY, Declaration, Outline, Role, Span
-from scanners.matching.languages.syntax import arguments_of, bindings, owner_of, span, swallowed, text_of, walk
+from scanners.matching.languages.handlers import has_own_assertion, swallowed
+from scanners.matching.languages.outline import ANY, Assertion, Declaration, Outline, Role, Span
+from scanners.matching.languages.syntax import arguments_of, bindings, owner_of, span, text_of, walk
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -13,33 +14,40 @@ if TYPE_CHECKING:
 _EXPECTATIONS = frozenset(("raises", "warns", "deprecated_call", "RaisesGroup", "fnmatch_lines", "re_match_lines"))
 _NEED_A_BLOCK = ("raises", "warns", "assertRaises", "assertWarns")
 _FAILURES = r"\b(?:AssertionError|Exception|BaseException)\b"
-_EQUALS_ITSELF = re.compile(r"(\w+)(?: *== *| is )\1")
+_CATCHERS = ("suppress", "raises", "assertRaises", "assertRaisesRegex")
+_ALWAYS_EQUAL = re.compile(r"(\w+)(?: *== *| is )\1|\w+ *== *mock\.ANY")
+_MAY_DRIVE = re.compile(r"(?m)^\s*@(?![\w.]*\b(?:patch|mark|skip\w*|override_settings)\b)")
+"""A decorator that may run a generator or a coroutine to its end, as `inlineCallbacks` does."""
+_FUNCTIONS = ("function_definition", "lambda")
 _MAX_DEPTH = 20
 _KINDS = (
     "function_definition", "class_definition", "comment", "assert_statement", "call", "raise_statement",
-    "assignment", "import_statement", "import_from_statement", "try_statement", "with_statement",
+    "assignment", "import_statement", "import_from_statement", "try_statement",
 )  # fmt: skip
 
 
 def outline(source: str) -> Outline:
     found = Outline()
-    for kind, node in walk(source, "python", _KINDS, found):
+    # Each kind that is asked for slows the walk, and most files have no generator.
+    kinds = (*_KINDS, "yield") if "yield" in source else _KINDS
+    for kind, node in walk(source, "python", kinds, found):
         if kind == "call":
             _add_call(found, node)
         elif kind == "assert_statement":
             if _can_fail(condition := node.child(1) or node):
                 found.add_assertion(span(node).start, condition.text())
         elif kind == "raise_statement":
-            if _is_verdict(node):
-                found.add_assertion(span(node).start)
+            found.assertions += [Assertion(span(node).start)] if _is_verdict(node) else []
         elif kind == "assignment":
             if (bound := bindings(node, "left", "right")) and _is_always_run(node):
                 found.bindings += bound
         elif kind.endswith("_definition"):
             found.declarations.append(_declaration(node, source, is_class=kind == "class_definition"))
             found.muted += _never_awaited(node)
+        elif kind == "yield":
+            found.muted += _never_iterated(node)
         else:
-            found.muted += _dropping_failures(node)
+            found.muted += swallowed(node, rf"except\s*:|except[^:]*{_FAILURES}")
     return found
 
 
@@ -50,22 +58,42 @@ def _is_always_run(assignment: "SgNode") -> bool:
 
 
 def _never_awaited(definition: "SgNode") -> list[Span]:
-    """A plain `unittest.TestCase` passes an `async` test without running it."""
-    first = definition.child(0)
-    owner = owner_of(definition) if first and first.kind() == "async" else None
-    is_plain_case = owner and text_of(owner, "superclasses") == "(unittest.TestCase)"
-    return [span(definition)] if is_plain_case and text_of(definition, "name").startswith("test") else []
+    return _never_run(definition, r"\(unittest\.TestCase\)") if definition.text().startswith("async") else []
 
 
-def _dropping_failures(statement: "SgNode") -> list[Span]:
-    if statement.kind() == "try_statement":
-        return swallowed(statement, rf"except\s*:|except[^:]*{_FAILURES}")
-    header = statement.child(1)
-    return [span(statement)] if header and re.match(rf"[\w.]*suppress\(.*{_FAILURES}", header.text()) else []
+def _never_iterated(expression: "SgNode") -> list[Span]:
+    function = next((each for each in expression.ancestors() if each.kind() in _FUNCTIONS), expression)
+    return _never_run(function, r"(?s).*(?:Test|Case|Base|Mixin).*")
+
+
+def _never_run(function: "SgNode", superclasses: str) -> list[Span]:
+    """unittest calls a test that is a generator or a coroutine, which runs none of it, and reports a pass."""
+    parent = function.parent()
+    whole = parent if parent and parent.kind() == "decorated_definition" else function
+    owner = owner_of(whole)
+    is_test = text_of(function, "name").startswith("test")
+    if not (is_test and owner and re.fullmatch(superclasses, text_of(owner, "superclasses"))):
+        return []
+    return [] if _MAY_DRIVE.search(whole.text().removesuffix(function.text())) else [span(function)]
+
+
+def _caught(call: "SgNode", name: str) -> list[Span]:
+    """What `suppress` guards, or `raises` where a failure of the test's own assertion would satisfy it."""
+    errors, *rest = [each.text() for each in arguments_of(call)] or [""]
+    holders = call.ancestors()[:4]
+    block = next((each for each in holders if each.kind() == "with_statement"), None)
+    guard = block if block and any(each.kind() == "with_item" for each in holders) else call
+    if name == "suppress":
+        return [span(guard)] if re.search(_FAILURES, call.text()) else []
+    wants_a_message = rest and guard is not call
+    catches = re.search(r"\bAssertionError\b" if wants_a_message else _FAILURES, errors)
+    return [span(guard)] if catches and has_own_assertion(guard.text()) else []
 
 
 def _add_call(found: Outline, call: "SgNode") -> None:
     receiver, _, name = text_of(call, "function").rpartition(".")
+    if name in _CATCHERS:
+        found.muted += _caught(call, name)
     if name in _NEED_A_BLOCK and _lacks_its_block(call):
         return
     if receiver == "pytest" and name in (*_EXPECTATIONS, "fail"):  # whatever the file calls its own functions
@@ -98,10 +126,10 @@ def _declaration(node: "SgNode", source: str, *, is_class: bool) -> Declaration:
         statements = (each.text() for each in (block or node).children() if each.kind() == "expression_statement")
         declaration.labels += "".join(f"\n{text}" for text in statements if text.startswith("pytestmark"))
         declaration.bases = tuple(re.findall(r"(\w+)\s*[,)\[]", text_of(node, "superclasses")))
-    elif name.startswith("test") and not re.search(r"@[\w.]*fixture\b", decorators):
+    elif name.startswith("test") and not (decorators and re.search(r"@[\w.]*fixture\b", decorators)):
         declaration.role = Role.TEST
         # parameterized and ddt make a test of each set of parameters, under a longer name.
-        declaration.aliases = (f"{name}_{ANY}",) if re.search(r"expand\(|data\(", decorators) else ()
+        declaration.aliases = (f"{name}_{ANY}",) if decorators and re.search(r"expand\(|data\(", decorators) else ()
     return declaration
 
 
@@ -112,7 +140,7 @@ def _can_fail(condition: "SgNode", depth: int = 0) -> bool:
         return all(parts) if text_of(condition, "operator") == "or" else any(parts)
     if text in ("False", "0"):  # marks a line that must not be reached
         return True
-    return not (kind == "tuple" or _EQUALS_ITSELF.fullmatch(text) or not variables(text))
+    return not (kind == "tuple" or _ALWAYS_EQUAL.fullmatch(text) or not variables(text))
 
 
 def _is_verdict(statement: "SgNode") -> bool:

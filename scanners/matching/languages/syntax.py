@@ -1,10 +1,9 @@
 """Reads a syntax tree with ast-grep, and outlines the statements that the languages have in common."""
 
-import re
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from scanners.matching.languages.expressions import acts, variables, without_prose
+from scanners.matching.languages.expressions import acts, variables
 from scanners.matching.languages.outline import Binding, Outline, Span
 
 if TYPE_CHECKING:
@@ -12,9 +11,6 @@ if TYPE_CHECKING:
 
 _COMMON_KINDS = ("return_statement", "if_statement")
 _BLOCKS = ("block", "statement_block", "statement_list")
-_HANDLES_FAILURE = re.compile(
-    r"\b(?:raise|throw|fail|assert|expect|done|reject|append|push|add)|[\n:{;][ \t]*[\w.\[\]]+ *[+|]?=[^=]"
-)
 
 
 def walk(source: str, grammar: str, kinds: Iterable[str], found: Outline) -> "Iterator[tuple[str, SgNode]]":
@@ -65,13 +61,6 @@ def bindings(node: "SgNode", names_field: str, value_field: str) -> list[Binding
     names = text_of(node, names_field).replace(",", " ").split()
     is_plain = all(name.isidentifier() for name in names)
     return [Binding(span(node).start, name, variables(value)) for name in names] if is_plain else []
-
-
-def swallowed(statement: "SgNode", catches_failures: str) -> list[Span]:
-    """The body of a `try` whose handler, known by the pattern of its opening, drops a failed assertion."""
-    handlers = (without_prose(each.text()) for each in statement.named_children() if each.kind().endswith("_clause"))
-    is_dropped = any(re.match(catches_failures, text) and not _HANDLES_FAILURE.search(text) for text in handlers)
-    return [span(statement.field("body") or statement)] if is_dropped else []
 
 
 def _after_return(statement: "SgNode") -> list[Span]:

@@ -22,13 +22,23 @@ ASSERTS = {
         "if x: pytest.fail('no')", "if x: raise ValueError", "assert x.a == x.a", "if x:\n        return\n    assert y",
         "try: f()\n    except E: pass\n    else: assert False", "expect(page).to_have_title('a')",
         "def check(): assert x\n    run(check)", "@app.get('/')\n    def page(): assert x",
-        "try: assert x\n    except AssertionError as error: last = error",
+        "try: assert x\n    except AssertionError as error: last = error\n    raise last",
         "due = 5; assert total() == due", "seen = []; run(seen.append); assert seen",
         "seen = []; alias = seen; run(alias); assert seen", "seen = []; result = run(seen); assert seen",
         "ok = False\n    if total(): ok = True\n    assert ok", "n = 0\n    for _ in cart: n += 1\n    assert n",
         "try: f()\n    except E: raised = True\n    assert raised", "n = 5; assert_refund(n)",
         "seen = []; feed(b'a', seen); assert seen == ['a']", "assert b'a' + x == b'ab'", "self.assertRaises(E, f)",
         "if True:\n        f()\n    else:\n        return\n    assert x", "a, b = 1, f(); assert b",
+        "with pytest.raises(AssertionError): f()", "with self.assertRaises(AssertionError): assert_valid(x)",
+        "with pytest.raises(AssertionError, match='assert'): f()", "with pytest.raises(E): assert f()",
+        "with pytest.raises(Exception, match='too large'): assert f()", "with suppress(KeyError): assert x",
+        "with pytest.raises(AssertionError): assert f()\n    assert x",
+        "want = 5; order = order['due']; assert order == want",
+        "bad = []\n    try: assert x\n    except AssertionError as e: bad.append(e)\n    report(bad)",
+        "try: assert x\n    except AssertionError as e: self.inherited.append(e)",
+        "try: assert x\n    except AssertionError as e: self.e = e\ndef tearDown(self): report(self.e)",
+        "def f():\n        nonlocal bad\n        try: assert x\n"
+        "        except Exception as e: bad = e\n    bad = 0; f(); g(bad)",
     ],
     "ts": [
         "expect(x).toBe(1)", "await expect(f()).rejects.toThrow()", "expect(spy).not.toHaveBeenCalled()",
@@ -41,6 +51,14 @@ ASSERTS = {
         "let n = 0; on(() => expect(++n).toBe(1))",
         "let n = 0; on(() => n++); expect(n).to.be.above(0).and.below(2)",
         "const seen = []; const log = (x) => seen.push(x); run(log); expect(seen).toEqual([1])",
+        "return f().then((x) => expect(x).toBe(1))", "f().then((x) => expect(x).toBe(1)).catch(done)",
+        "f().then((x) => expect(x).toBe(1)).catch((e) => { throw e })", "expect(await f().catch(() => {})).toBe(1)",
+        "f().then((x) => expect(x).toBe(1)).catch((e) => t.end(e))",
+        "f().catch(() => {}).then(() => expect(x).toBe(1))",
+        "f().then((x) => expect(x).toBe(1), () => {})", "expect(f()).toEqual(expect.anything())",
+        "let last; try { expect(x).toBe(1) } catch (e) { last = e }; throw last;", "expect(() => f()).toThrow()",
+        "try { expect(x).toBe(1) } catch { process.exitCode = 1 }", "expect(() => expect(x).toBeValid()).toThrow()",
+        "expect({ a: 1 }).toEqual(expect.objectContaining(f()))",
     ],
     "jsx": ["screen.getByText('Total')", "cy.get('a').should('exist')"],
     "go": [
@@ -52,7 +70,9 @@ ASSERTS = {
     "java": [
         "assertEquals(1, x);", "assertThat(x).isEqualTo(1);", "verify(mock).run();", "assert x > 0;", 'fail("no");',
         "mvc.perform(get()).andExpect(ok());", "Assertions.assertThrows(E.class, () -> f());",
-        "int due = 5; assertEquals(due, total());",
+        "int due = 5; assertEquals(due, total());", "int due = 5; assertThat(due).isEqualTo(total());",
+        "assertThrows(AssertionError.class, () -> f());",
+        "Error last = null; try { assertTrue(x); } catch (AssertionError e) { last = e; } throw last;",
     ],
 }  # fmt: skip
 ASSERTS_NOTHING = {
@@ -69,6 +89,12 @@ ASSERTS_NOTHING = {
         "refund = {'due': 5}; self.assertEqual(refund['due'], 5)", "a, b = 1, 1; assert a == b",
         "self.assertGreater(600, 500)", "assert 1 in [1, 2]", "assert b'a'", "assert 'a == b'",
         "if True:\n        return\n    assert x", "pytest.raises(E, match='a'); f()", "self.assertRaises(E); f()",
+        "with pytest.raises(AssertionError): assert f() == 1", "with raises((E, Exception)) as e: assert f()",
+        "with self.assertRaises(AssertionError): self.assertEqual(f(), 1)", "assert x == mock.ANY",
+        "self.assertRaises(AssertionError, self.assertEqual, f(), 1)", "with a, suppress(E, Exception): assert x",
+        "try: assert x\n    except AssertionError as failure: last = failure\ndef other(last): return last",
+        "failures = []\n    try: assert x\n    except AssertionError as e: failures.append(str(e))",
+        "try: assert x\n    except AssertionError as e: self.error = e",
     ],
     "ts": [
         "", "expect(x)", "expect(x).toBe", "expect(true).toBe(true)", "expect(1).toBeTruthy()", "expect(x).toBe(x)",
@@ -76,6 +102,13 @@ ASSERTS_NOTHING = {
         "if (false) { expect(x).toBe(1) }", "const unused = () => { expect(x).toBe(1) }",
         "try { expect(x).toBe(1) } catch (e) { console.log(`failed: ${e}`) }", "const ok = true; expect(ok).toBe(true)",
         "const n: number = 600, waits = n > 500; assert.ok(waits)", "if (true) return; expect(x).toBe(1)",
+        "await f().then((x) => expect(x).toBe(1)).catch(() => {})", "await expect(f()).resolves.toBe(1).catch(noop)",
+        "f().then((x) => { assert.ok(x) }).finally(g).catch(function (e) { console.log(e) })",
+        "f().then((x) => expect(x).toBe(1)).then(g, () => null)", "expect(() => expect(x).toBe(1)).toThrow()",
+        "let error: unknown; try { expect(x).toBe(1) } catch (e) { error = e }", "assert.throws(() => assert.ok(x))",
+        "const errors = []; await f().then((x) => expect(x).toBe(1)).catch((e) => errors.push(e))",
+        "expect(true).toEqual(expect.anything())", "const n = 1; expect(n).toEqual(expect.any(Number))",
+        "expect([1]).toEqual(expect.arrayContaining([expect.anything()]))",
     ],
     "go": [
         't.Log("x")', "_ = err.Error()", "assert.True(t, true)", "quiet(t)", "t.Parallel()", "assert.New(t)",
@@ -84,6 +117,9 @@ ASSERTS_NOTHING = {
     "java": [
         "total(1);", "assertTrue(true);", "assertThat(x);", "assert true;", "assertThat(true).isTrue();",
         "if (false) { fail(); }", "boolean ok = true; assertTrue(ok);", "int n = 1; assert n > 0;",
+        "assertThrows(AssertionError.class, () -> assertEquals(1, f()));", "int n = 1; assertThat(n).isEqualTo(1);",
+        "Error last = null; try { assertTrue(x); } catch (AssertionError e) { last = e; }",
+        "try { f(); fail(); } catch (Throwable expected) {}",
     ],
 }  # fmt: skip
 
@@ -136,6 +172,21 @@ def test_which_test_a_mention_belongs_to(path, source, claiming):
 @pytest.mark.parametrize(("base", "runs"), [("TestCase", False), ("IsolatedAsyncioTestCase", True)])
 def test_an_async_test_asserts_only_where_it_is_awaited(base, runs):
     file = read_source("a.py", f"class A(unittest.{base}):\n    async def test_a(self):\n        assert await f()\n")
+    assert [conduct.asserts for conduct in file.tests.values()] == [runs]
+
+
+@pytest.mark.parametrize(
+    ("method", "runs"),
+    [
+        ("def test_a(self):\n        assert f()\n        yield", False),
+        ("@mock.patch('a')\n    def test_a(self, a):\n        yield from f()\n        assert a.called", False),
+        ("@defer.inlineCallbacks\n    def test_a(self):\n        assert (yield f())", True),
+        ("def test_a(self):\n        def rows(): yield 1\n        assert f(rows())", True),
+        ("@async_to_sync\n    async def test_a(self):\n        assert await f()", True),
+    ],
+)
+def test_a_generator_or_coroutine_asserts_only_where_a_decorator_may_run_it(method, runs):
+    file = read_source("a.py", f"class A(unittest.TestCase):\n    {method}\n")
     assert [conduct.asserts for conduct in file.tests.values()] == [runs]
 
 
