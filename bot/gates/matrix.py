@@ -11,7 +11,7 @@ from rules.qa.findings import named
 from rules.qa.ids import Ids
 from rules.qa.matrix import Advice, Entry, entries, judge_matrix
 from rules.qa.policy import QaPolicy
-from rules.qa.rule_changes import RuleFiles, changed_rules, judge_rule_files, judge_unreadable
+from rules.qa.rule_changes import RuleFiles, changed_rules, judge_rule_files, judge_strays, judge_unreadable
 from rules.qa.run import SuiteResults
 from rules.qa.suite_policy import Suite
 from rules.qa.trace import claims
@@ -63,6 +63,7 @@ def build_matrix(
     findings = (
         *judge_unreadable(file for file in after.unreadable if file.blob.path in paths),
         *judge_rule_files(before.rules, after.rules),
+        *judge_strays(before, after),
         *judge_matrix(matrix, qa, proof.possible, proof.advice),
     )
     return Matrix(tuple(entry.row for entry in matrix), findings, (*remarks, *_remarks_on_tests(matrix)))

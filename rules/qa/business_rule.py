@@ -72,6 +72,17 @@ def rules_in(markdown: str, path: str) -> tuple[BusinessRule, ...]:
     return tuple(replace(each.rule, text=" ".join(filter(None, (each.rule.text, *each.more)))) for each in drafts)
 
 
+def strays_in(markdown: str, path: str) -> tuple[BusinessRule, ...]:
+    """The table rows and lines of paragraphs that would be rules, were they list items."""
+    return tuple(
+        rule
+        for passage in passages(markdown)
+        for index, text in enumerate(passage.lines)
+        if (rule := _opened_by(Passage("item", text, passage.line + index, passage.depth), path))
+        and (rule.punctuated or not index)  # a wrapped sentence may put any word first
+    )
+
+
 def _opened_by(passage: Passage, path: str) -> BusinessRule | None:
     text = passage.text
     if manual := _MANUAL.match(text):

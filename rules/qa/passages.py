@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TYPE_CHECKING, Literal
 
 from rules.markdown import tokens
@@ -28,10 +29,17 @@ class Passage:
     bold: bool = False
     is_contents: bool = False
     """Whether it opens with a link to a heading, as a table of contents does."""
+    lines: tuple[str, ...] = ()
+    """Of a paragraph, or of the first cell in a table's row."""
 
 
-def passages(markdown: str) -> Iterator[Passage]:
+@lru_cache(maxsize=1)
+def passages(markdown: str) -> tuple[Passage, ...]:
     """What a reader sees, in order, without markup, checkboxes, comments or struck text."""
+    return tuple(_passages(markdown))
+
+
+def _passages(markdown: str) -> Iterator[Passage]:
     depth = 0
     all_tokens = tokens(markdown.replace("\u00a0", " "))  # pasted after a bullet, it would hide the item
     for index, token in enumerate(all_tokens):
@@ -55,7 +63,7 @@ def _inline(token: "Token", openers: "list[Token]", line: int, depth: int) -> Pa
     for child in children:
         struck += child.nesting if child.tag == "s" else 0
         if not struck and child.type != "html_inline":
-            words.append(" " if child.type.endswith("break") else child.content)
+            words.append("\n" if child.type.endswith("break") else child.content)
     text = _CHECKBOX.sub("", _tidy("".join(words)))
     bold = bool(children) and children[0].type == "strong_open"
     if openers[-1].type == "heading_open":
@@ -63,7 +71,9 @@ def _inline(token: "Token", openers: "list[Token]", line: int, depth: int) -> Pa
     if openers[0].type == "list_item_open":
         is_contents = any(re.match(r"[^:]*#", str(child.attrs.get("href", ""))) for child in children[:1])
         return Passage("item", text, line, depth, bold=bold, is_contents=is_contents)
-    return Passage("text", text, line, depth, bold=bold)
+    opens_a_line = openers[-1].type == "paragraph_open" or openers[0].type == "tr_open"
+    lines = tuple(map(_tidy, "".join(words).split("\n"))) if opens_a_line else ()
+    return Passage("text", text, line, depth, bold=bold, lines=lines)
 
 
 def _tidy(text: str) -> str:

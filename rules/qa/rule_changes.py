@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from rules.change import Blob
 from rules.qa.business_rule import BusinessRule, Rules
-from rules.qa.findings import about_rule, finding, listed
+from rules.qa.findings import about_rule, finding, listed, named
 from rules.verdict import Finding, Severity, Verdict
 from rules.wording import counted
 
@@ -26,6 +26,8 @@ class RuleFiles:
 
     rules: Rules
     unreadable: tuple[UnreadableFile, ...] = ()
+    strays: tuple[BusinessRule, ...] = ()
+    """The lines that open with an id where no rule is read."""
 
 
 def changed_rules(before: Rules, after: Rules) -> list[BusinessRule]:
@@ -42,6 +44,23 @@ def judge_unreadable(files: Iterable[UnreadableFile]) -> Iterator[Finding]:
             "rules-unreadable", Severity.BLOCK, f"{file.description}, so its rules are not known.",
             "Save it as UTF-8 Markdown, in several files if it is large.",
             accepted=[file.blob.oid], path=file.blob.path,
+        )  # fmt: skip
+
+
+def judge_strays(before: RuleFiles, after: RuleFiles) -> Iterator[Finding]:
+    known = {*after.rules, *(stray.key for stray in before.strays)}
+    by_path: dict[str | None, list[BusinessRule]] = {}
+    for stray in after.strays:
+        if stray.key not in known:
+            known.add(stray.key)
+            by_path.setdefault(stray.path, []).append(stray)
+    for path, strays in by_path.items():
+        ids = [stray.id for stray in strays]
+        yield finding(
+            "rule-not-read", Severity.NOTE,
+            f"No test is asked for {named(ids)}: an id that opens a table's row or a paragraph is not read as a rule.",
+            f"If it is a rule, write it as a list item or a heading, such as `- {ids[0]}: Its text.`",
+            accepted=ids, path=path, line=strays[0].line,
         )  # fmt: skip
 
 

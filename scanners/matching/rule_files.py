@@ -4,14 +4,20 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
+from typing import NamedTuple
 
 from rules.globs import matches
-from rules.qa.business_rule import BusinessRule, by_key, rules_in
+from rules.qa.business_rule import BusinessRule, by_key, rules_in, strays_in
 from rules.qa.rule_changes import RuleFiles, UnreadableFile
 from scanners.git.repository import Repository
 
 MAX_BYTES = 2_000_000
 _NOT_TEXT = re.compile(r"(?i)\.(?:png|jpe?g|gif|svg|webp|ico|pdf|zip|xlsx?|docx?|pptx?|drawio|mp4)\Z")
+
+
+class _Stated(NamedTuple):
+    rules: tuple[BusinessRule, ...]
+    strays: tuple[BusinessRule, ...]
 
 
 def read_rules(repository: Repository, commit: str, globs: Sequence[str]) -> RuleFiles:
@@ -22,6 +28,7 @@ def read_rules(repository: Repository, commit: str, globs: Sequence[str]) -> Rul
     blobs = [b for b in listed if not b.is_submodule and matches(b.path, globs) and not _NOT_TEXT.search(b.path)]
     contents = dict(repository.blobs(blob.oid for blob in blobs if not blob.is_link))
     rules: list[BusinessRule] = []
+    strays: list[BusinessRule] = []
     unreadable = []
     for blob in blobs:
         content = (repository.read(commit, blob.path) or b"") if blob.is_link else contents[blob.oid]
@@ -30,8 +37,9 @@ def read_rules(repository: Repository, commit: str, globs: Sequence[str]) -> Rul
         elif (found := _rules_of(blob.path, content)) is None:
             unreadable.append(UnreadableFile(blob, "is not UTF-8 text"))
         else:
-            rules += found
-    return RuleFiles(by_key(rules), tuple(unreadable))
+            rules += found.rules
+            strays += found.strays
+    return RuleFiles(by_key(rules), tuple(unreadable), tuple(strays))
 
 
 def _folder(glob: str) -> str:
@@ -41,8 +49,9 @@ def _folder(glob: str) -> str:
 
 
 @lru_cache(maxsize=64)
-def _rules_of(path: str, content: bytes) -> tuple[BusinessRule, ...] | None:
+def _rules_of(path: str, content: bytes) -> _Stated | None:
     with suppress(UnicodeDecodeError):
         if b"\0" not in content:  # UTF-16 without a byte order mark can be valid UTF-8
-            return rules_in(content.decode("utf-8-sig"), path)
+            markdown = content.decode("utf-8-sig")
+            return _Stated(rules_in(markdown, path), strays_in(markdown, path))
     return None

@@ -60,6 +60,31 @@ def test_a_mention_that_is_no_claim_covers_nothing(shop, files):
     assert (seen(verdict), results(verdict)) == ({"rule-without-test": "block"}, {"BR-4": []})
 
 
+@pytest.mark.parametrize(
+    ("added", "line"),
+    [
+        ("\n| Id | Rule |\n|---|---|\n| **BR-4** | Refunds wait. |\n", 6),
+        ("\nBR-4 Refunds wait.\n", 4),
+        ("\r\nRefunds:\r\nBR-4: They wait.\r\n", 5),
+    ],
+)
+def test_an_id_that_opens_a_row_or_a_paragraph_is_a_note(shop, added, line):
+    verdict = shop.push({RULES: OLD + added}).judge(GREEN, GREEN)
+    (note,) = verdict.findings
+    assert (seen(verdict), note.path, note.line) == ({"rule-not-read": "note"}, RULES, line)
+    assert "`- BR-4: " in note.fix
+
+
+@pytest.mark.parametrize(
+    "added",
+    ["BR-1 is old.", "```\nBR-4: An example.\n```", "| A | B |\n|-|-|\n| See | BR-4 |", "As in\nPAY-7 and others."],
+)
+def test_an_old_stray_id_and_a_mere_mention_are_no_note(work_tree, added):
+    old = f"{OLD}\nBR-9: This was never read.\n"
+    shop = Shop(work_tree, {RULES: old, FILE: TESTS})
+    assert shop.push({RULES: f"{old}\n{added}\n"}).judge(GREEN, GREEN).findings == ()
+
+
 def test_a_failure_is_shown_on_the_row_of_an_old_rule_too(shop):
     (row,) = shop.push({}).judge(report(MANAGER, failed=[CARD]), GREEN).matrix
     assert (row.rule_id, row.coverage, row.tests[0].result) == ("BR-1", Coverage.FAILING, "failed")
