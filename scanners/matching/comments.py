@@ -39,6 +39,8 @@ class Comments:
 
     def on_function(self, function: Declaration, subtests: Sequence[Span]) -> list[str]:
         """Those directly above it or inside it, but for its subtests' own."""
+        if not self._spans:
+            return []
         start, end = function.span
         return self._claims([*self._above(start), *self._apart_from(subtests, Span(start, self._line_end(end)))])
 

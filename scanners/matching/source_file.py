@@ -152,8 +152,10 @@ class _Reading:
         body = node.declaration.body
         code = self._comments.code(body)
         children = [child.declaration for child in node.children if node.declaration.role is Role.TEST]
-        words = Counter(re.findall(r"\w+", code) if children else ())
-        own = around(body, [child.span for child in children if self._runs_apart(child, words)])
+        own = [body]
+        if children:
+            words = Counter(re.findall(r"\w+", code))
+            own = around(body, [child.span for child in children if self._runs_apart(child, words)])
         assertions = able_to_fail(_within(self._assertions, own), _within(self._bindings, own), code)
         if any(not assertion.function for assertion in assertions):
             return Conduct(True)

@@ -10,15 +10,16 @@ from scanners.matching.source_file import SourceFile, extension
 from scanners.matching.source_tree import stem
 
 _Tests = tuple[SourceTest, ...]
+_PARAMETERS = re.compile(r"[\[({ ]")
 
 
 def bare_name(case: CaseResult) -> str:
     """A function's name without its parameters."""
-    return re.split(r"[\[({ ]", case.name, maxsplit=1)[0]
+    return _PARAMETERS.split(case.name, maxsplit=1)[0]
 
 
 def class_names(case: CaseResult) -> list[str]:
-    return re.split(r"[.$]", case.classname) if case.classname else []
+    return case.classname.replace("$", ".").split(".") if case.classname else []
 
 
 def is_lent(test: SourceTest) -> bool:
@@ -42,6 +43,9 @@ class _Table:
         self._literal: dict[str, list[SourceTest]] = {}
         self._templates: dict[str, list[tuple[list[str], SourceTest]]] = {}
 
+    def __bool__(self) -> bool:
+        return bool(self._literal or self._templates)
+
     def add(self, title: str, test: SourceTest) -> None:
         if ANY not in title:
             self._literal.setdefault(title, []).append(test)
@@ -51,7 +55,7 @@ class _Table:
         self._templates.setdefault(_first_word(fragments[0]), []).append(([each.strip() for each in fragments], test))
 
     def exactly(self, title: str) -> _Tests:
-        return tuple(dict.fromkeys(self._literal.get(title, ())))
+        return tuple(dict.fromkeys(self._literal[title])) if title in self._literal else ()
 
     def fitting(self, title: str) -> _Tests:
         """The templates that spell out the most of the title."""
@@ -120,8 +124,7 @@ class Titles:
 
     def _attempts(self, case: CaseResult) -> Iterator[_Tests]:
         """From the surest reading of the case's name to the least sure."""
-        name = _plain(case.name)
-        titles = (_plain(f"{case.classname} {case.name}"), name)
+        titles = (_plain(f"{case.classname} {case.name}"), _plain(case.name)) if self._blocks else ()
         yield from map(self._blocks.exactly, titles)
         scopes = list(self._possible_scopes(case))
         for spelled in (bare_name(case), case.name):
@@ -130,7 +133,7 @@ class Titles:
         yield self._subtests.find(subtest)
         for spelled in (bare_name(case), case.name):
             yield from (self._functions.fitting(" ".join((*each, spelled))) for each in scopes)
-        yield self._leaves.exactly(name)
+        yield self._leaves.exactly(_plain(case.name))
         yield from map(self._blocks.fitting, reversed(titles))
         if " " in case.classname or not self._named_by_report:  # a class that is reported by its display name
             yield self._methods.exactly(bare_name(case)) or self._methods.exactly(case.name)

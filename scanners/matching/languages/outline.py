@@ -80,7 +80,7 @@ class Outline:
     imports: list[str] = field(default_factory=list)
 
     def add_assertion(self, position: int, *operands: str, function: str = "") -> None:
-        reads = () if any(map(acts, operands)) else variables(*operands)
+        reads = () if acts("\n".join(operands)) else variables(*operands)
         self.assertions.append(Assertion(position, reads, function))
 
     def add_call(self, position: int, name: str, arguments: Sequence[str] = (), *, asserts: bool = False) -> None:
