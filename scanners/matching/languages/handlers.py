@@ -1,6 +1,7 @@
 """Code that catches a failed assertion, and whether the failure ends there."""
 
 import re
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from scanners.matching.languages.expressions import variables, without_prose
@@ -14,6 +15,9 @@ _HANDLES_FAILURE = re.compile(r"\b(?:raise|throw|fail|assert|expect|done|reject)
 _ASSIGNS = r" *[+|]?=(?![=>])"
 _STORES = rf"(?:\.(?:append|push|add)\w*\(|{_ASSIGNS})"
 _STORE = re.compile(rf"(?<![\w.])(?P<attribute>self\.|this\.)?(?P<name>\w++)(?:\.\w+|\[\w*\])*?{_STORES}")
+_ASSIGNED = rf"\b(\w++){_ASSIGNS}"
+_ANNOTATION = re.compile(r"(?m)^( *+(?!try:|else:|except:|finally:)[\w.]++): [^=\n]++(?==)")
+_DECLARED = r"(?<=[\w>\]])(?<!return)(?<!throw) (\w++)(?= *(?:[;:\n]|=(?!=)))"
 _CALL = re.compile(r"(?<![\w.])(?!(?:console|log|logger)\.|if\b)[\w.]+ *\(")
 _OWN_ASSERTION = re.compile(
     r"\bassert\b|\bself\.fail\b|\b(?:raise|throw new) AssertionError"
@@ -23,7 +27,7 @@ _OWN_ASSERTION = re.compile(
 _FUNCTIONS = ("function_definition", "method_declaration", "statement_block")
 _MAX_STORES = 10
 _MAX_SEARCHED = 200_000
-"""A variable whose scope has more characters is taken to be read, since each handler would search it anew."""
+"""A variable whose scope has more characters is taken to be read, since each handler would copy it anew."""
 
 
 def swallowed(statement: "SgNode", catches_failures: str) -> list[Span]:
@@ -47,7 +51,7 @@ def has_own_assertion(code: str) -> bool:
 
 
 def _drops(handler: "SgNode") -> bool:
-    body = handler.field("body") or handler.named_children()[-1]
+    body = handler.field("body") or handler.children()[-1]
     code = without_prose(body.text())
     stores = list(_STORE.finditer(code))
     caught = variables(handler.text().removesuffix(body.text()))
@@ -57,19 +61,25 @@ def _drops(handler: "SgNode") -> bool:
 
 
 def _is_read(store: re.Match[str], handler: "SgNode") -> bool:
-    """Whether anything reads the variable that a handler writes. One that is declared elsewhere may be read there."""
+    """Whether anything reads what a handler writes. A variable that is declared elsewhere may be read there."""
     name, (*enclosing, file) = store["name"], handler.ancestors()
-    assigned = rf"\b{name}(?:: [^=\n]+)?{_ASSIGNS}"
-    declared = rf"[\w>\]](?<!return)(?<!throw) {name}(?= *(?:[;:\n]|=(?!=)))"
-    is_python = file.kind() == "module"
     scopes = [] if store["attribute"] else [each for each in enclosing if each.kind() in _FUNCTIONS]
     for scope in (*scopes, file):
-        if len(text := scope.text()) > _MAX_SEARCHED:
+        start, end = span(scope)
+        if end - start > _MAX_SEARCHED:
             break
-        code = without_prose(text)
-        if scope in scopes[:1] and re.search(rf"\b(?:nonlocal|global) {name}\b", code):
-            continue
-        if re.search(assigned if is_python else declared, code):
-            written = rf"(?:nonlocal|global) {name}\b" if is_python else declared
-            return name in variables(re.sub(rf"{written}|{assigned}|\b{name}(?:\[\w*\])?{_STORES}", " ", code))
+        declared, read = _uses(scope.text(), is_python=file.kind() == "module")
+        if name in declared:
+            return name in read
     return True
+
+
+@lru_cache(maxsize=8)
+def _uses(scope: str, *, is_python: bool) -> tuple[set[str], set[str]]:
+    """The variables that a scope declares, and those that it reads."""
+    code = _ANNOTATION.sub(r"\1", without_prose(scope)) if is_python else without_prose(scope)
+    declared = set(re.findall(_ASSIGNED if is_python else _DECLARED, code))
+    if is_python:
+        declared -= set(variables(*re.findall(r"\b(?:nonlocal|global) .*", code)))
+    written = rf"\b\w++(?:\[\w*\])?{_STORES}"
+    return declared, set(variables(re.sub(written if is_python else f"{_DECLARED}|{written}", " ", code)))

@@ -93,7 +93,7 @@ ASSERTS_NOTHING = {
         "with self.assertRaises(AssertionError): self.assertEqual(f(), 1)", "assert x == mock.ANY",
         "self.assertRaises(AssertionError, self.assertEqual, f(), 1)", "with a, suppress(E, Exception): assert x",
         "try: assert x\n    except AssertionError as failure: last = failure\ndef other(last): return last",
-        "failures = []\n    try: assert x\n    except AssertionError as e: failures.append(str(e))",
+        "failures: list = []\n    try: assert x\n    except AssertionError as e: failures.append(str(e))",
         "try: assert x\n    except AssertionError as e: self.error = e",
     ],
     "ts": [
