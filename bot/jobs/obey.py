@@ -50,8 +50,8 @@ def obey(resources: Resources, job: Obey, ticket: Ticket) -> None:
         row = CommandRow(
             comment_id=comment.id, pull_id=pull.id, login=comment.user.login, head=pull.head, at=time.time()
         )
-        earlier = _earlier(session, row, is_bot=comment.user.is_bot)
         add_if_absent(session, row)
+        earlier = _earlier(session, taken or row, is_bot=comment.user.is_bot)
     if earlier <= RATE:
         _answer(hosted, pull, comment, job, over_rate=earlier == RATE)
     with resources.database.write() as session:
@@ -73,12 +73,13 @@ def _pull(hosted: Hosted, number: int, ticket: Ticket) -> PullRow | None:
 
 
 def _earlier(session: Session, row: CommandRow, *, is_bot: bool) -> int:
+    """They count in the order that they were taken up, since deliveries come in any."""
     recent = col(CommandRow.at) > row.at - RATE_SECONDS
     return session.exec(
         select(func.count()).where(
             CommandRow.pull_id == row.pull_id,
             CommandRow.login == row.login,
-            CommandRow.comment_id < row.comment_id,
+            CommandRow.at < row.at,
             recent | (col(CommandRow.head) == row.head) if is_bot else recent,
         )
     ).one()

@@ -103,10 +103,16 @@ def test_a_comment_that_someone_rewrites_before_it_is_read_does_nothing(server, 
     assert "edited" in said(rejected, "refusal")[0]
 
 
-def test_a_bot_that_keeps_asking_is_told_once_and_then_ignored(server, repository_with):
+@pytest.mark.parametrize("order", [list, reversed])
+def test_a_bot_that_keeps_asking_is_told_once_and_then_ignored(server, repository_with, order):
     pull = open_pull(repository_with(), author="helper[bot]")
+    server.settle()
+    deliveries = server.github.deliveries
+    deliveries.hold()
     for _ in range(RATE + 3):
         pull.comment("/gate status")
+    deliveries.held = list(order(deliveries.held))
+    deliveries.release()
     server.settle()
     assert (len(said(pull, "reply")), len(said(pull, "refusal"))) == (RATE, 1)
     assert ask(server, pull, "/gate status", "maintainer").reactions == ["+1"]
