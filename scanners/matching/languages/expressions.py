@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-_QUOTED = r"""(?s:\"{3}.*?\"{3}|'{3}.*?'{3})|"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'"""
+_QUOTED = r"""(?s:\"{3}.*?\"{3}|'{3}.*?'{3})|"(?>(?:[^"\\\n]|\\.)*)"|'(?>(?:[^'\\\n]|\\.)*)'"""
 _PROSE = re.compile(rf"{_QUOTED}|`[^`]*`|(?:#|//)[^\n]*|(?s:/\*.*?\*/)")
 _STRING = re.compile(rf"(?P<formatted>\b(?i:r?fr?)(?:{_QUOTED}))|(?:\b[bBrRuU]{{1,2}})?(?:{_QUOTED})")
 _ACTS = re.compile(r"\w\(|\.[^\W\d]|\+\+|--|[-+:]=")
