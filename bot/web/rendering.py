@@ -1,4 +1,4 @@
-"""Renders the HTML templates. Every value is escaped, and has its invisible characters spelt out."""
+"""Renders the HTML templates. Every value in a page is escaped, and has its invisible characters spelt out."""
 
 import re
 from collections.abc import Container, Iterable, Mapping
@@ -6,16 +6,22 @@ from datetime import UTC, datetime
 from functools import cache
 from urllib.parse import quote
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 from markupsafe import Markup
 
 from bot.report.review import State, gate_state, overall_state, steps
 from bot.report.text import by_urgency, place, printable
+from rules.verdict import Severity
 from rules.wording import counted
 
 
 def render(template: str, values: Mapping[str, object]) -> str:
     return _environment().get_template(template).render(values)
+
+
+def plain(template: str, macro: str, *values: object) -> str:
+    """What a macro of a `.txt` template writes, on one line. A page escapes it like any other text."""
+    return " ".join(getattr(_environment().get_template(template).module, macro)(*values).split())
 
 
 def timestamp(seconds: float) -> str:
@@ -45,7 +51,7 @@ def _duration(seconds: float) -> str:
 def _environment() -> Environment:
     environment = Environment(
         loader=PackageLoader("bot.web"),
-        autoescape=True,
+        autoescape=select_autoescape((), ("txt",), default=True),
         finalize=lambda value: printable(value) if type(value) is str else value,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -62,5 +68,7 @@ def _environment() -> Environment:
         quoted=lambda path: quote(path, errors="replace"),
         timestamp=timestamp,
     )
-    environment.globals.update(State=State, gate_state=gate_state, overall_state=overall_state, steps=steps)
+    environment.globals.update(
+        Severity=Severity, State=State, gate_state=gate_state, overall_state=overall_state, steps=steps
+    )
     return environment

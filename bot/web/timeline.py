@@ -5,20 +5,9 @@ from dataclasses import dataclass, replace
 
 from bot.report.review import State
 from bot.store.tables import EventRow
-from rules.events import Event, ForkAllowed, Judged, Moved, Rechecked, Retitled, SecretsSeen, Unblocked, Waived
+from bot.web.rendering import plain
+from rules.events import Event, ForkAllowed, Judged, Retitled, SecretsSeen, Unblocked, Waived
 from rules.verdict import Finding, Gate, Outcome, Severity, Verdict
-from rules.wording import counted
-
-_STEPS = {
-    "opened": "The pull request was opened at `{}`.",
-    "pushed": "`{}` was pushed.",
-    "retargeted": "The target branch was changed.",
-    "readied": "It was marked ready for review.",
-    "drafted": "It was turned into a draft.",
-    "closed": "It was closed.",
-    "merged": "It was merged.",
-    "reopened": "It was reopened at `{}`.",
-}
 
 
 @dataclass(frozen=True)
@@ -57,6 +46,7 @@ def entries(rows: Iterable[EventRow], events: Iterable[Event]) -> Iterator[Entry
     known: dict[str, Finding] = {}
     for row, event in zip(rows, events, strict=True):
         entry = _told(Entry(row.id, row.at, event.kind, "", by=getattr(event, "by", None)), event, waived)
+        entry = replace(entry, sentence=plain("parts/sentence.txt", "sentence", event, entry.state, waived))
         if isinstance(event, Waived):
             waived.update(event.ids)
             entry = replace(entry, findings=tuple(known[each] for each in event.ids if each in known))
@@ -66,44 +56,26 @@ def entries(rows: Iterable[EventRow], events: Iterable[Event]) -> Iterator[Entry
 
 def _told(entry: Entry, event: Event, waived: set[str]) -> Entry:
     match event:
-        case Judged():
-            return _judged(replace(entry, verdict=event.verdict, findings=event.verdict.findings), event, waived)
-        case SecretsSeen(findings=()):
-            return replace(entry, sentence=f"An early scan of `{event.head[:7]}` found no secret.")
-        case SecretsSeen():
-            sentence = f"An early scan of `{event.head[:7]}` found {counted(len(event.findings), 'secret')} to rotate."
-            return replace(entry, sentence=sentence, state=State.REJECTED, findings=event.findings)
+        case Judged(verdict=verdict):
+            state = _state_of(event, waived)
+            kind = "confirmed" if event.confirmation and state is State.PASSED else entry.kind
+            return replace(entry, kind=kind, state=state, verdict=verdict, findings=verdict.findings)
+        case SecretsSeen() if event.findings:
+            return replace(entry, state=State.REJECTED, findings=event.findings)
         case Waived():
-            sentence = f"{event.by} waived {counted(len(event.ids), 'finding')}."
-            return replace(entry, sentence=sentence, state=State.SIGNOFF, quote=event.reason)
-        case Unblocked():
-            return replace(entry, sentence=f"{event.by} unblocked the pull request.", quote=event.reason)
-        case Rechecked():
-            return replace(entry, sentence=f"{event.by} asked for a recheck.")
-        case ForkAllowed():
-            return replace(entry, sentence=f"{event.by} let the tests run on `{event.head[:7]}`.", quote=event.reason)
+            return replace(entry, state=State.SIGNOFF, quote=event.reason)
+        case Unblocked() | ForkAllowed():
+            return replace(entry, quote=event.reason)
         case Retitled():
-            return replace(entry, sentence=f"{event.by} changed the title.", quote=event.title)
-        case Moved():
-            return replace(entry, sentence=_STEPS[event.step].format(event.head[:7]))
+            return replace(entry, quote=event.title)
+    return entry
 
 
-def _judged(entry: Entry, event: Judged, waived: set[str]) -> Entry:
-    verdict, head = event.verdict, f"`{event.head[:7]}`"
-    gate, outcome = f"The {verdict.gate.label} gate", verdict.outcome(waived)
-    if outcome is Outcome.ERROR:
-        return replace(entry, sentence=f"{gate} could not judge {head}.", state=State.ERROR)
-    if outcome is Outcome.CHANGES_REQUESTED:
-        sentence = f"{gate} asked for {counted(len(verdict.open(Severity.BLOCK, waived)), 'change')} to {head}."
-        if event.blocks:
-            sentence += " No correction was left, so the pull request was blocked."
-        elif event.counted_patch:
-            sentence += " That used a correction."
-        return replace(entry, sentence=sentence, state=State.BLOCKED if event.blocks else State.REJECTED)
-    if event.confirmation:
-        sentence = f"{gate} confirmed its approval for {head}."
-        return replace(entry, kind="confirmed", sentence=sentence, state=State.PASSED)
-    if signoffs := verdict.open(Severity.SIGNOFF, waived):
-        sentence = f"{gate} approved {head}, with {counted(len(signoffs), 'sign-off')} for a person."
-        return replace(entry, sentence=sentence, state=State.SIGNOFF)
-    return replace(entry, sentence=f"{gate} approved {head}.", state=State.PASSED)
+def _state_of(event: Judged, waived: set[str]) -> State:
+    match event.verdict.outcome(waived):
+        case Outcome.ERROR:
+            return State.ERROR
+        case Outcome.CHANGES_REQUESTED:
+            return State.BLOCKED if event.blocks else State.REJECTED
+    is_open = not event.confirmation and event.verdict.open(Severity.SIGNOFF, waived)
+    return State.SIGNOFF if is_open else State.PASSED

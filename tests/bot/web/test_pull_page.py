@@ -36,6 +36,36 @@ def test_the_timeline_tells_the_story_with_confirmations_as_such(site):
 
 
 @pytest.mark.parametrize(
+    ("history", "sentence", "state"),
+    [
+        ([Moved("pushed", HEAD)], "HEAD was pushed.", None),
+        ([Moved("retargeted", HEAD)], "The target branch was changed.", None),
+        ([Moved("readied", HEAD)], "It was marked ready for review.", None),
+        ([Moved("drafted", HEAD)], "It was turned into a draft.", None),
+        ([Moved("closed", HEAD)], "It was closed.", None),
+        ([Moved("reopened", HEAD)], "It was reopened at HEAD.", None),
+        ([SecretsSeen((), "1", HEAD)], "An early scan of HEAD found no secret.", None),
+        ([SecretsSeen((ROTATE,), "1", HEAD)], "An early scan of HEAD found 1 secret to rotate.", "rejected"),
+        ([Unblocked("a&b")], "a&b unblocked the pull request.", None),
+        ([Rechecked("lead")], "lead asked for a recheck.", None),
+        ([ForkAllowed(HEAD, "lead")], "lead let the tests run on HEAD.", None),
+        ([Retitled("fix: a", "lead")], "lead changed the title.", None),
+        ([Verdict(Gate.FORMAT, error="No git.")], "The format gate could not judge HEAD.", "error"),
+        ([rejection(Gate.FORMAT)], "The format gate asked for 1 change to HEAD.", "rejected"),
+        (
+            [FORMAT, rejection()],
+            "The QA gate asked for 1 change to HEAD. No correction was left, so the pull request was blocked.",
+            "blocked",
+        ),
+    ],
+)
+def test_each_event_has_its_sentence(site, history, sentence, state):
+    path = site.pull(site.repository(), *history, corrections=0)
+    last = site.browser("dev").get(f"{path}.json").json["timeline"][-1]
+    assert (last["sentence"].replace(f"`{HEAD[:7]}`", "HEAD"), last["state"]) == (sentence, state)
+
+
+@pytest.mark.parametrize(
     ("history", "fields", "headline"),
     [
         ((), {}, "The format gate is running."),
