@@ -139,6 +139,8 @@ class _Walk:
             return _FIXED
         if given and _FORMATS_ITS_FIRST_ARGUMENT.search(name):
             return self._filled(self.text(given[0], depth), given[1:], depth)
+        if name in ("strings.Replace", "strings.ReplaceAll") and len(given) > 2:
+            return self._replaced(given[0], given[1], given[2], depth)
         if _BUILDER.fullmatch(name) or (len(given) == 1 and _KEEPS_ITS_TEXT.search(name)):
             return "".join(self.text(each, depth) for each in given)
         owner = receiver(node)
@@ -158,12 +160,22 @@ class _Walk:
                 return self.text(owner, depth)
             case "concat" | "append", _:
                 return "".join(self.text(each, depth) for each in (owner, *given))
+            case "replace" | "replaceAll" | "replaceFirst", [old, new, *_]:
+                return self._replaced(owner, old, new, depth)
             case "map", [function]:
                 return self.text(function.field("body"), depth)
             # A list in a variable may have been filled anywhere.
             case "join", [other] if "identifier" not in (owner.kind(), other.kind()):
                 return f"{self.text(owner, depth)} {self.text(other, depth)}"
         return None
+
+    def _replaced(self, whole: SgNode, old: SgNode, new: SgNode, depth: int) -> str:
+        """One place shows what the new part is for, and filling them all would let a chain of calls explode."""
+        text, put = self.text(whole, depth), self.text(new, depth)
+        if text == HOLE or HOLE not in put:
+            return text
+        mark = self.text(old, depth) if old.kind() in STRINGS else HOLE
+        return text.replace(mark, put, 1) if mark != HOLE and mark in text else f"{text} {put}"
 
     def _filled(self, template: str, given: list[SgNode], depth: int) -> str:
         """As printf does it. A number cannot carry an injection."""
@@ -241,6 +253,8 @@ def _keyword_value(argument: SgNode) -> SgNode:
 
 def _parts_that_make_it(node: SgNode) -> list[SgNode]:
     kind = node.kind()
+    if kind == "named_expression":
+        return parts(node)[1:]
     if kind in _CHOICES:
         # Python writes the condition second, and the other languages first.
         condition = 1 if kind == "conditional_expression" else 0

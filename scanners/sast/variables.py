@@ -13,6 +13,7 @@ _MAX_STEPS = 1000
 _ASSIGNMENTS = {
     "assignment", "augmented_assignment", "assignment_expression", "augmented_assignment_expression",
     "variable_declarator", "short_var_declaration", "assignment_statement", "var_spec", "const_spec",
+    "named_expression",
 }  # fmt: skip
 _CALLBACKS = {"arrow_function", "function_expression", "func_literal"}
 _STATEMENT = re.compile(r"^(?:expression|export)_statement$|_declaration$")
