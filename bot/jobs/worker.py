@@ -11,6 +11,7 @@ from functools import partial
 from prometheus_client import start_http_server
 from sqlalchemy.exc import SQLAlchemyError
 
+from bot.allocator import return_freed_memory
 from bot.jobs.kinds import Queue, Survey
 from bot.jobs.perform import perform
 from bot.jobs.queue import Ticket
@@ -38,6 +39,7 @@ class Worker:
     def start(self) -> None:
         resources, settings = self._resources, self._resources.settings
         configure_logs(settings.log_level, resources.secops.mask)
+        return_freed_memory()
         workers.beat(resources.database, self._id)
         threads = dict.fromkeys(Queue, settings.threads) | {Queue.SUITE: settings.suites}
         resources.queue.work(self._id, threads, partial(perform, resources))
