@@ -1,7 +1,8 @@
 """The memory of an idle `prgate serve`, all its processes together, over 5,000 runs.
 
 A run is a push of a new blob to one of 40 pull requests, judged by all three gates and posted. After each 1,000 the
-pull requests are closed and others opened. Memory is the resident size that Linux reports, pages shared between the
+pull requests are closed and others opened. At the end come 20 pull requests of 5,000 files each, which fill the
+scanners' cache and make every thread allocate. Memory is the resident size that Linux reports, pages shared between the
 processes counted once (PSS).
 """
 
@@ -15,6 +16,7 @@ from benchmarks.served import served
 from tests.pulls import GOOD_TITLE, open_pull, result
 
 RUNS, PULLS, STAGE = 5000, 40, 1000
+LARGE_PULLS, LARGE_FILES = 20, 5000
 
 
 def megabytes(group):
@@ -47,7 +49,14 @@ def main() -> None:
             sizes[done] = megabytes(server.processes[0].pid)
             print(f"{done:,} runs: {sizes[done]}", file=sys.stderr, flush=True)
         rate = RUNS / (time.monotonic() - began)
-    table("An idle server's memory", ["Runs so far", *(f"{runs:,}" for runs in sizes)], [["Memory", *sizes.values()]])
+        for turn in range(LARGE_PULLS):
+            files = {f"shop/{n // 100}/module_{n}.py": f"RUN = ({turn}, {n})\n" for n in range(LARGE_FILES)}
+            pull = open_pull(repositories[0], files)
+            server.settle(600)
+            assert result(pull) == "success"
+        at_last = megabytes(server.processes[0].pid)
+    header = ["Runs so far", *(f"{runs:,}" for runs in sizes), "After the large changes"]
+    table("An idle server's memory", header, [["Memory", *sizes.values(), at_last]])
     print(f"\n{rate:.1f} runs a second, with the stand-in on the same processors.")
 
 
