@@ -46,7 +46,7 @@ def build_matrix(
     paths = {path for file in change.files for path in file.paths}
     if not (criteria or (qa.rules and survey.cases) or any(matches(path, qa.rules) for path in paths)):
         return Matrix()
-    before, after = (read_rules(change.repository, commit, qa.rules) for commit in (change.merge_base, change.head))
+    before, after = read_rules(change.repository, (change.merge_base, change.head), qa.rules)
     proof = _Proof(survey, qa.all_suites, idle=[suite for suite in qa.all_suites if not suite.is_touched(paths)])
     changed = changed_rules(before.rules, after.rules)
     if proof.is_available:

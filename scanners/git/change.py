@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from rules.change import ChangedFile, Commit
+from rules.secops.edit import Edit
+from scanners.git import history
 from scanners.git.repository import GitError, Repository
 
 
@@ -40,6 +42,17 @@ class Change:
     def commits(self) -> tuple[Commit, ...]:
         """The commits that the base lacks, oldest first."""
         return self.repository.commits(self.head, f"^{self.base}")
+
+    @cached_property
+    def edits(self) -> tuple[Edit, ...]:
+        """What each commit did to each file, oldest first."""
+        if [commit.parents for commit in self.commits] not in ([], [(self.merge_base,)]):
+            return history.edits(self.repository, self.commits)
+        return tuple(
+            Edit(commit.sha, (file.old,) if file.old else (), file.new)
+            for commit in self.commits
+            for file in self.files
+        )
 
     @cached_property
     def patch_id(self) -> str:

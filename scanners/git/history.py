@@ -1,25 +1,17 @@
 """What each commit of a change did, and what the next commit would do."""
 
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Iterator, Sequence
 
-from rules.change import Blob, ChangedFile
+from rules.change import Blob, ChangedFile, Commit
 from rules.secops.edit import Edit
-from scanners.git.change import Change
 from scanners.git.repository import GitError, Repository, text
 
 _ABSENT = "000000"
 
 
-@lru_cache(maxsize=8)
-def edits(change: Change) -> tuple[Edit, ...]:
-    """Every commit's edits, oldest first. A merge's are the files that it took from none of its parents."""
-    commits = change.commits
-    if [commit.parents for commit in commits] in ([], [(change.merge_base,)]):
-        return tuple(
-            Edit(commit.sha, (file.old,) if file.old else (), file.new) for commit in commits for file in change.files
-        )
-    listing = change.repository.run(
+def edits(repository: Repository, commits: Sequence[Commit]) -> tuple[Edit, ...]:
+    """Each commit's edits, in turn. A merge's are the files that it took from none of its parents."""
+    listing = repository.run(
         "diff-tree", "--stdin", "--always", "--root", "-r", "-z", "--raw", "--no-abbrev", "-M", "-l1000",
         "-c", "--combined-all-paths",
         stdin="".join(f"{commit.sha}\n" for commit in commits).encode(),

@@ -1,9 +1,9 @@
-"""Reads the business rules of a commit."""
+"""Reads the business rules of commits."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import lru_cache
+from functools import cache
 from typing import NamedTuple
 
 from rules.globs import matches
@@ -20,7 +20,15 @@ class _Stated(NamedTuple):
     strays: tuple[BusinessRule, ...]
 
 
-def read_rules(repository: Repository, commit: str, globs: Sequence[str]) -> RuleFiles:
+def read_rules(repository: Repository, commits: Sequence[str], globs: Sequence[str]) -> list[RuleFiles]:
+    """The rules of each commit. A file that they share is parsed once."""
+    parse = cache(_rules_of)
+    return [_read(repository, commit, globs, parse) for commit in commits]
+
+
+def _read(
+    repository: Repository, commit: str, globs: Sequence[str], parse: Callable[[str, bytes], _Stated | None]
+) -> RuleFiles:
     if not globs:
         return RuleFiles({})
     folders = {_folder(glob) for glob in globs}
@@ -34,7 +42,7 @@ def read_rules(repository: Repository, commit: str, globs: Sequence[str]) -> Rul
         content = (repository.read(commit, blob.path) or b"") if blob.is_link else contents[blob.oid]
         if len(content) > MAX_BYTES:
             unreadable.append(UnreadableFile(blob, f"is over {MAX_BYTES // 1_000_000} MB"))
-        elif (found := _rules_of(blob.path, content)) is None:
+        elif (found := parse(blob.path, content)) is None:
             unreadable.append(UnreadableFile(blob, "is not UTF-8 text"))
         else:
             rules += found.rules
@@ -48,7 +56,6 @@ def _folder(glob: str) -> str:
     return "/".join(part for part in fixed.split("/") if part not in ("", ".", ".."))
 
 
-@lru_cache(maxsize=64)
 def _rules_of(path: str, content: bytes) -> _Stated | None:
     with suppress(UnicodeDecodeError):
         if b"\0" not in content:  # UTF-16 without a byte order mark can be valid UTF-8

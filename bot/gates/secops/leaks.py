@@ -12,7 +12,6 @@ from rules.secops.secret import Secret
 from rules.verdict import Finding
 from scanners.blobs import BlobCache, BlobScanner, File, Reading, gaps_in
 from scanners.git.change import Change
-from scanners.git.history import edits
 from scanners.git.repository import Repository
 
 _PATHS_IN_A_COMMAND = 500
@@ -60,7 +59,7 @@ class ChangeSecrets:
     @cached_property
     def blobs(self) -> tuple[Blob, ...]:
         """Every version of a file that the change wrote, at its head or on the way there."""
-        written = [*(file.new for file in self.change.files), *(edit.after for edit in edits(self.change))]
+        written = [*(file.new for file in self.change.files), *(edit.after for edit in self.change.edits)]
         return tuple(dict.fromkeys(filter(None, written)))
 
     def known(self) -> list[Secret]:
@@ -95,7 +94,7 @@ class ChangeSecrets:
 
     def _in_history(self, leaks: Leaks, found: Sightings, waived: Collection[str]) -> Iterable[Finding]:
         at_either_end = set(_values(found, (blob for file in self.change.files for blob in (file.old, file.new))))
-        history = edits(self.change)
+        history = self.change.edits
         suspects = [edit for edit in history if not at_either_end.issuperset(_values(found, [edit.after]))]
         if not suspects:
             return ()

@@ -1,5 +1,7 @@
 import base64
+import gc
 import stat
+import weakref
 
 import pytest
 
@@ -25,6 +27,15 @@ def test_a_new_secret_blocks_and_is_not_quoted(work_tree):
     assert said(verdict) == [*BLOCKED, ("block", "shell-injection", "settings.py")]
     assert verdict.findings[0].line == 2
     assert TOKEN[4:] not in repr(verdict)
+
+
+def test_a_judged_change_is_not_kept_in_memory(work_tree):
+    judged = change(work_tree, {"settings.py": LINE}, {"settings.py": LOOKUP}).change()
+    assert said(gate().judge(judged, Description(), Policy())) == ROTATE
+    kept = weakref.ref(judged)
+    del judged
+    gc.collect()
+    assert kept() is None
 
 
 @pytest.mark.parametrize(
