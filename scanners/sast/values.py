@@ -37,15 +37,21 @@ _JOINED = {"concatenated_string", "tuple", "list", "array"}
 _BINARY = {"binary_operator", "binary_expression", "boolean_operator"}
 _CHOICES = {"conditional_expression", "ternary_expression"}
 _NAMES_SQL = re.compile(r"sql[A-Z_]|_sql\b|Sql\b|[cC]lause|[sS]ubquery")
-_LITERAL = re.compile(r"^(?:integer|float|number|true|false|none|null|nil|regex)$|(?:int|integer|null)_literal$")
+_LITERAL = re.compile(
+    r"^(?:integer|float|number|true|false|none|null|nil|regex)$|(?:int|integer|null|character|rune)_literal$"
+)
 _CONSTANT = re.compile(r"(?:\w+\.)*(?:_?[A-Z][A-Z\d_]+|__\w+__)|sys\.executable|process\.execPath")
 _MADE_HARMLESS = re.compile(
     r"(?i)(?:^|\.)(?:int|float|len|number|parse(?:int|float|long)|itoa|format(?:int|uint))$|placeholder|^shlex\.join$"
+    r"|^(?:Integer|Long)\.toString$"
     r"|^(?!.*(?:html|xml|regex)|re\.|.*(?:get|fetch|load)_?quotes?$).*(?:(?<!un)(?:quote|escape)|saniti[sz]e)"
 )
+_EDITS_A_TEMPLATE = re.compile(r"\.\s*(?:format(?:ted)?|replace(?:All|First)?|concat)$")
+"""What stands before such a method is the template, whose words say nothing of escaping."""
+_PARAMETER_MARKS = ("?", "%s")
 _BUILDER = re.compile(r"String(?:Builder|Buffer)|strings\.Builder")
 _FORMATS_ITS_FIRST_ARGUMENT = re.compile(r"(?:fmt\.Sprintf|String\.format|util\.format)$")
-_KEEPS_ITS_TEXT = re.compile(r"(?:^|\.)(?:text|dedent|str|String)$")
+_KEEPS_ITS_TEXT = re.compile(r"(?:^|\.)(?:text|dedent|str|String|String\.valueOf)$")
 _PLACEHOLDER = re.compile(r"%%|%(?:\(\w+\)|\[?(?P<position>\d)[\]$])?[-+0#]?\d*(?:\.\d+)?(?P<verb>[a-zA-Z])")
 _AS_A_NUMBER = re.compile(r":[\d.,]*[df]")
 _FIELD = re.compile(r"\{\{|\{(\w*)[^{}]{0,40}\}")
@@ -135,7 +141,8 @@ class _Walk:
         name, given = callee(node), arguments(node)
         # `map(shlex.quote, names)` and `names.map(quote)` apply the function that they are given.
         applied = given[0].text() if given and name.rpartition(".")[2] == "map" and not is_function(given[0]) else name
-        if _MADE_HARMLESS.search(applied.rpartition(")")[2][-60:]):
+        last = applied.rpartition(")")[2][-60:]
+        if _MADE_HARMLESS.search(last) and not _EDITS_A_TEMPLATE.search(last):
             return _FIXED
         if given and _FORMATS_ITS_FIRST_ARGUMENT.search(name):
             return self._filled(self.text(given[0], depth), given[1:], depth)
@@ -171,11 +178,15 @@ class _Walk:
 
     def _replaced(self, whole: SgNode, old: SgNode, new: SgNode, depth: int) -> str:
         """One place shows what the new part is for, and filling them all would let a chain of calls explode."""
-        text, put = self.text(whole, depth), self.text(new, depth)
+        text, mark = self.text(whole, depth), _spelt_by(old)
+        if text == _FIXED and whole.kind() in CALLS and mark in ("'", '"'):
+            return self._unknown(whole)  # it was quoted, and is no longer
+        put = "".join(self.text(each, depth) for each in _results_of(new))
         if text == HOLE or HOLE not in put:
             return text
-        mark = self.text(old, depth) if old.kind() in STRINGS else HOLE
-        return text.replace(mark, put, 1) if mark != HOLE and mark in text else f"{text} {put}"
+        # What replaces a parameter's mark is mostly another driver's mark.
+        is_placed = mark and mark in text and mark not in _PARAMETER_MARKS
+        return text.replace(mark, put, 1) if is_placed else f"{text} {put}"
 
     def _filled(self, template: str, given: list[SgNode], depth: int) -> str:
         """As printf does it. A number cannot carry an injection."""
@@ -245,6 +256,23 @@ class _Walk:
     def _unknown(self, node: SgNode) -> str:
         self.from_outside |= bool(_FROM_OUTSIDE.search(node.text()))
         return HOLE
+
+
+def _spelt_by(pattern: SgNode) -> str:
+    """The text of a string, or of a regular expression that is taken letter for letter."""
+    if pattern.kind() in STRINGS:
+        text = "".join(part.text() for part in pattern.named_children() if part.kind() not in _QUOTES)
+    else:
+        text = field_text(pattern, "pattern")
+    return text.replace("\\", "")
+
+
+def _results_of(value: SgNode) -> list[SgNode]:
+    """What a callback returns. Any other value stands for itself."""
+    body = value.field("body") if is_function(value) else None
+    if body and body.kind() == "statement_block":
+        return [result for each in body.find_all(kind="return_statement") for result in parts(each)]
+    return [body or value]
 
 
 def _keyword_value(argument: SgNode) -> SgNode:

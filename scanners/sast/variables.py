@@ -16,7 +16,9 @@ _ASSIGNMENTS = {
     "named_expression",
 }  # fmt: skip
 _CALLBACKS = {"arrow_function", "function_expression", "func_literal"}
-_STATEMENT = re.compile(r"^(?:expression|export)_statement$|_declaration$")
+_RUNS_ITS_PARTS = re.compile(
+    r"^(?:expression|export)_statement$|_declaration$|^parenthesized_expression$|^(?:comparison|not)_operator$"
+)
 _WORD = re.compile(r"[\w$]+")
 _MUTABLE = re.compile(r"(?:export\s+)?(?:let|var)\b|(?:private|protected|public|static)\b(?![^=]*\bfinal\b)")
 _IMMUTABLE = re.compile(r"(?:\w+\s+){0,2}(?:const|final)\b")
@@ -106,7 +108,10 @@ def _assignments_in(node: SgNode, name: str, steps: Steps, *, always_runs: bool)
         elif kind in CALLS and (adding := _ADDS_TO_A_BUILDER.match(node.text())) and name in adding.groups():
             yield Assignment(node, always_runs=False)
         elif _adds_to(node, name) if is_function(node) else name in node.text():
-            pending += [(part, always_runs and bool(_STATEMENT.search(kind))) for part in node.named_children()]
+            runs = always_runs and bool(_RUNS_ITS_PARTS.search(kind))
+            # The first operand of `and` and `or` runs, whatever the second does.
+            first = node.field("left") if always_runs and kind == "boolean_operator" else None
+            pending += [(part, runs or part == first) for part in node.named_children()]
 
 
 def _adds_to(function: SgNode, name: str) -> bool:
