@@ -177,7 +177,7 @@ class _Walk:
         return None
 
     def _replaced(self, whole: SgNode, old: SgNode, new: SgNode, depth: int) -> str:
-        """One place shows what the new part is for, and filling them all would let a chain of calls explode."""
+        """The new text goes in once, and a hole in the other places, so that a chain of calls cannot explode."""
         text, mark = self.text(whole, depth), _spelt_by(old)
         if text == _FIXED and whole.kind() in CALLS and mark in ("'", '"'):
             return self._unknown(whole)  # it was quoted, and is no longer
@@ -186,7 +186,7 @@ class _Walk:
             return text
         # What replaces a parameter's mark is mostly another driver's mark.
         is_placed = mark and mark in text and mark not in _PARAMETER_MARKS
-        return text.replace(mark, put, 1) if is_placed else f"{text} {put}"
+        return text.replace(mark, put, 1).replace(mark, HOLE) if is_placed else f"{text} {put}"
 
     def _filled(self, template: str, given: list[SgNode], depth: int) -> str:
         """As printf does it. A number cannot carry an injection."""

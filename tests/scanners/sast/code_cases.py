@@ -82,6 +82,7 @@ HITS = [
     ("js", 'db.query("SELECT a FROM u WHERE id = :id".replace(/:(\\w+)/g, (m, k) => { return req.body[k] }))', "sql-injection", CERTAIN),
     ("js", 'db.query("SELECT a FROM u WHERE id = ?".replaceAll("?", () => "$" + i++), [x])', "sql-injection", POSSIBLE),
     ("java", 'db.executeQuery("SELECT a FROM u WHERE id = :n".replace(":n", String.valueOf(x)));', "sql-injection", LIKELY),
+    ("py", 'db.execute("SELECT {id}, a FROM u WHERE id = {id}".replace("{id}", x))', "sql-injection", LIKELY),
     ("py", 'User.objects.extra(where=[f"id = {x}"])', "sql-injection", LIKELY),
     ("py", 'subprocess.Popen(shell=True, args=f"ls {x}")', "shell-injection", LIKELY),
     ("py", 'os.system(f"ls {html.escape(x)}")', "shell-injection", LIKELY),
