@@ -1,4 +1,4 @@
-"""Renders the HTML templates. Every value in a page is escaped, and has its invisible characters spelt out."""
+"""Renders the templates. Every value in a page is escaped, and has its invisible characters spelt out."""
 
 import re
 from collections.abc import Container, Iterable, Mapping
@@ -17,11 +17,6 @@ from rules.wording import counted
 
 def render(template: str, values: Mapping[str, object]) -> str:
     return _environment().get_template(template).render(values)
-
-
-def plain(template: str, macro: str, *values: object) -> str:
-    """What a macro of a `.txt` template writes, on one line. A page escapes it like any other text."""
-    return " ".join(getattr(_environment().get_template(template).module, macro)(*values).split())
 
 
 def timestamp(seconds: float) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from bot.report.review import State
 from bot.store.tables import EventRow
-from bot.web.rendering import plain
+from bot.web.rendering import render
 from rules.events import Event, ForkAllowed, Judged, Retitled, SecretsSeen, Unblocked, Waived
 from rules.verdict import Finding, Gate, Outcome, Severity, Verdict
 
@@ -46,7 +46,8 @@ def entries(rows: Iterable[EventRow], events: Iterable[Event]) -> Iterator[Entry
     known: dict[str, Finding] = {}
     for row, event in zip(rows, events, strict=True):
         entry = _told(Entry(row.id, row.at, event.kind, "", by=getattr(event, "by", None)), event, waived)
-        entry = replace(entry, sentence=plain("parts/sentence.txt", "sentence", event, entry.state, waived))
+        lines = render("parts/sentence.txt", {"event": event, "state": entry.state, "waived": waived})
+        entry = replace(entry, sentence=" ".join(lines.split()))
         if isinstance(event, Waived):
             waived.update(event.ids)
             entry = replace(entry, findings=tuple(known[each] for each in event.ids if each in known))
