@@ -15,6 +15,7 @@ import subprocess
 import sys
 import time
 import uuid
+from collections import Counter
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -27,7 +28,6 @@ from bot.signature import signature
 from tests.pulls import open_pull
 
 DELIVERIES, CONNECTIONS, PULLS, ROUNDS = 5000, 16, 100, 3
-BARE = "Flask alone, storing nothing"
 
 
 def requests_for(payloads, secret, path):
@@ -148,9 +148,9 @@ def main() -> None:
         receivers = {
             "prgate": (server.port, "/webhook", stored_by_prgate),
             "Probot, with fsync": (probot_port, "/api/github/webhooks", stored_by_probot),
-            BARE: (flask_port, "/webhook", None),
+            "Flask alone, storing nothing": (flask_port, "/webhook", None),
         }
-        figures, lost = {name: [] for name in receivers}, dict.fromkeys(receivers, 0) | {BARE: ""}
+        figures, lost = {name: [] for name in receivers}, Counter()
         for _ in range(ROUNDS):
             for name, (port, path, stored) in receivers.items():
                 requests = requests_for(payloads, server.app.webhook_secret, path)
@@ -159,7 +159,7 @@ def main() -> None:
                 if stored:
                     lost[name] += len(requests.keys() - stored())
     medians = {name: list(map(statistics.median, zip(*rounds, strict=True))) for name, rounds in figures.items()}
-    rows = [[name, f"{rate:,.0f}", ms(p99), lost[name]] for name, (rate, p99) in medians.items()]
+    rows = [[name, f"{rate:,.0f}", ms(p99), lost.get(name, "")] for name, (rate, p99) in medians.items()]
     table("A burst of 5,000 deliveries", ["Receiver", "Deliveries a second", "p99", "Lost"], rows)
 
 
